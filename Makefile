@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench simulate clean
+
+demo: $(VENV)/installed
+	@mkdir -p build
+	$(BIN)/python examples/breast_cancer.py build/breast_cancer.csv
+	$(BIN)/rocwise evaluate build/breast_cancer.csv --label diagnosis --positive malignant \
+		--score logistic --score bayes --score tree -o build/report.html
+	@echo "The report is in build/report.html"
+
+test: $(VENV)/installed-test
+	$(BIN)/pytest
+
+lint: $(VENV)/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks.speed
+
+simulate: $(VENV)/installed
+	$(BIN)/python -m benchmarks.simulate
+
+clean:
+	rm -rf $(VENV) build
+
+# Dependency groups need pip 25.1.
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/installed-%: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --group $*
+	@touch $@

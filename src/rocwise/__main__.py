@@ -1,0 +1,3 @@
+from rocwise.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line. Commands only pass options on, and import what they need when they run."""

@@ -1,0 +1,91 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import rocwise as rw
+from rocwise.cli import options
+
+
+def evaluate(
+    file: Annotated[Path, Argument(metavar="FILE", help="A table of predictions.")],
+    label: options.Label = None,
+    positive: options.Positive = None,
+    score: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A model's scores. Repeat for more models.")
+    ] = None,
+    predicted: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="A model's predicted classes. Repeat for more models."),
+    ] = None,
+    weight: options.Weight = None,
+    lower_is_positive: options.LowerIsPositive = False,
+    lower_is_positive_for: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="The same for one score. Repeatable.")
+    ] = None,
+    drop_missing: options.DropMissing = False,
+    score_kind: Annotated[
+        str,
+        Option(
+            metavar="auto|probability|score",
+            help="With auto, scores that all lie in [0, 1] count as probabilities.",
+        ),
+    ] = "auto",
+    threshold: Annotated[
+        float | None,
+        Option(
+            metavar="CUT", help="Call rows positive from this score on. For probabilities, 0.5."
+        ),
+    ] = None,
+    metric: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="One more metric, such as f2 or 'partial_auc(0,0.1)'. Repeatable."
+        ),
+    ] = None,
+    margin: options.Margin = None,
+    interval: options.Interval = "score",
+    level: options.Level = 0.95,
+    output: Annotated[
+        list[Path] | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write the report (.html), data (.json) or every threshold (.csv). Repeatable.",
+        ),
+    ] = None,
+    json: options.Json = False,
+    full: options.All = False,
+) -> None:
+    """Say how good each model is, how sure that is, and whether one beats another.
+
+    \b
+    Example:
+      rocwise evaluate scores.csv --label outcome --positive Poor \\
+              --score new --score old -o report.html
+    """
+    from rocwise.cli.output import present
+    from rocwise.report.saving import check_report_path
+
+    for path in output or ():
+        check_report_path(path, [file])
+    result = rw.evaluate(
+        file,
+        label,
+        score or (),
+        predicted=predicted or (),
+        pos_label=positive,
+        sample_weight=weight,
+        lower_is_positive=lower_is_positive or lower_is_positive_for or False,
+        drop_missing=drop_missing,
+        score_kind=score_kind,
+        threshold=threshold,
+        metrics=metric or (),
+        margin=margin,
+        interval=interval,
+        level=level,
+    )
+    for path in output or ():
+        rw.save_report(result, path)
+    present(result, json, full)

@@ -1,0 +1,1 @@
+"""Errors, result types, input checks, and the compile and thread policy."""

@@ -1,0 +1,44 @@
+"""How loops are compiled.
+
+Kernels release the GIL and never start threads: `parallel=True` does not survive a fork or
+foreign threads, so `threads.parallel_map` spreads the work instead. Numba's cache does not notice
+a changed callee in another file, so a kernel calls only kernels of its own module.
+"""
+
+import logging
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, and keep the result on disk where there is a place for it."""
+    compile_ = partial(numba.njit, nogil=True, error_model="numpy")
+    try:
+        return cast(Function, compile_(cache=True)(function))
+    except RuntimeError:  # No cache folder is writable.
+        return cast(Function, compile_(function))
+
+
+@cache
+def _announce_once() -> None:
+    logging.getLogger("rocwise").warning(
+        "rocwise is compiling for this machine. This takes a few seconds, on first use only."
+    )
+
+
+class _CompileNotice(event.Listener):
+    def on_start(self, event: Any) -> None:
+        if str(event.data["dispatcher"].py_func.__module__).startswith("rocwise."):
+            _announce_once()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,28 @@
+"""Checks of the numeric options that several jobs share."""
+
+from decimal import Decimal
+from numbers import Real
+
+from rocwise.core.errors import InputError, quoted
+
+
+def check_level(level: float) -> None:
+    if not (isinstance(level, Real) and 0.5 <= level < 1):
+        raise InputError(
+            f"The level is {quoted(level)}. Give a share from 0.5 to under 1, such as 0.95."
+        )
+
+
+def check_margin(margin: float | None) -> None:
+    if margin is not None and not (isinstance(margin, Real) and 0 < margin < 1):
+        raise InputError(
+            f"The margin is {quoted(margin)}. Give the smallest difference that matters, above 0 "
+            "and below 1, such as 0.02."
+        )
+
+
+def check_threshold(threshold: float) -> None:
+    if not isinstance(threshold, Real | Decimal) or threshold != threshold:
+        raise InputError(
+            f"The threshold is {quoted(threshold)}. Give a number on the scores' scale."
+        )

@@ -1,0 +1,70 @@
+"""How work is shared among threads.
+
+Callers cut their work by the size of the input alone and combine the parts in order, so no result
+depends on the number of threads.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import numba
+
+from rocwise.core.errors import InputError
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_MIN_CHUNK = 1 << 17
+_MAX_CHUNKS = 32
+
+
+def thread_count() -> int:
+    """`ROCWISE_THREADS`, or else Numba's count, which follows CPU affinity and joblib's limits."""
+    setting = os.environ.get("ROCWISE_THREADS") or str(vars(numba.config)["NUMBA_NUM_THREADS"])
+    if not setting.isdecimal() or int(setting) < 1:
+        raise InputError(f"ROCWISE_THREADS is {setting!r}. Set it to a whole number from 1 up.")
+    return int(setting)
+
+
+def chunks(length: int) -> list[slice]:
+    """Cut `range(length)` into a power of two of near-equal slices, each worth a thread's while."""
+    count = min(1 << max((length // _MIN_CHUNK).bit_length() - 1, 0), _MAX_CHUNKS)
+    return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
+
+
+def parallel_map(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """`[function(item) for item in items]`, on several threads. Calls may nest."""
+    if len(items) == 1:
+        return [function(items[0])]
+    outcomes: dict[int, Outcome] = {}
+    waiting = iter(range(len(items)))
+
+    def work() -> None:
+        try:
+            for index in waiting:
+                outcomes[index] = function(items[index])
+        finally:
+            for _ in waiting:  # After an error or Ctrl-C, leave the others nothing to start.
+                pass
+
+    threads = thread_count()
+    helpers = [_pool(threads).submit(work) for _ in range(min(threads, len(items)) - 1)]
+    # The caller works too and never waits for a helper that has not started, so a busy pool
+    # cannot deadlock.
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [outcomes[index] for index in range(len(items))]
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads - 1, thread_name_prefix="rocwise")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)

@@ -1,0 +1,1 @@
+"""Whole jobs: from predictions to results with their uncertainty."""

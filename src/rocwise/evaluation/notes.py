@@ -1,0 +1,96 @@
+"""What a reader should know before trusting an evaluation."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from rocwise.core.errors import counted, listing, quoted
+from rocwise.core.results import Estimate, Note
+from rocwise.core.sample import Sample
+from rocwise.inference.auc_intervals import MAYBE_INVERTED
+from rocwise.inference.verdicts import Pair
+from rocwise.metrics.of_scores import SMALLEST_PROBABILITY
+from rocwise.ranking.tally import Tally
+
+_FEW_ROWS = 30
+
+
+def sample_notes(sample: Sample) -> Iterator[Note]:
+    yield from sample.notes
+    positives = int(np.count_nonzero(sample.is_positive))
+    sizes = {"positive": positives, "negative": len(sample.is_positive) - positives}
+    for side, size in sizes.items():
+        if not size:
+            message = f"No row is {side} (the positive class is {quoted(sample.positive)})."
+            yield Note("one-class", f"{message} Whatever needs both classes is undefined.")
+        elif size < _FEW_ROWS and all(sizes.values()):
+            yield Note(f"few-{side}s", f"With only {counted(size, side)}, every estimate is rough.")
+    if sample.weights is not None:
+        yield Note("weighted", "Weighted estimates have no intervals or tests yet.")
+
+
+def estimate_notes(models: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Note]:
+    """The notes that estimates carry, each said once for all the metrics and models it concerns."""
+    concerned: dict[tuple[str, str], tuple[dict[str, None], dict[str, None]]] = {}
+    for model, estimates in models.items():
+        for metric, estimate in estimates.items():
+            if estimate.note is None or metric == "gini":  # Gini repeats the AUC's note.
+                continue
+            code = "undefined" if math.isnan(estimate.value) else "no-delong-variance"
+            code = "maybe-inverted" if MAYBE_INVERTED in estimate.note else code
+            metrics, names = concerned.setdefault((code, estimate.note), ({}, {}))
+            metrics[metric] = names[model] = None
+    for (code, note), (metrics, names) in concerned.items():
+        yield Note(code, f"{', '.join(metrics)} of {listing(names)}: {note}")
+
+
+def comparison_notes(pairs: Sequence[Pair], level: float) -> Iterator[Note]:
+    for note in dict.fromkeys(pair.difference.note for pair in pairs):
+        if note is not None:
+            concerned = [pair for pair in pairs if pair.difference.note == note]
+            yield Note("no-standard-test", f"{_named(concerned)}: {note}")
+    held_back = [pair for pair in pairs if pair.p_adjusted < 1 - level <= pair.p_verdict]
+    if held_back:
+        yield Note(
+            "guarded-verdict",
+            f"{_named(held_back)}: DeLong's test alone finds a difference, but a few unseen rows "
+            "could undo it. The verdict follows the guarded test.",
+        )
+
+
+def score_notes(
+    tallies: Mapping[str, Tally], probabilities: Sequence[str], inferred: bool
+) -> Iterator[Note]:
+    if inferred and probabilities:
+        yield Note(
+            "probabilities",
+            f"Scores in [0, 1] count as probabilities ({listing(probabilities)}); "
+            "--score-kind score overrides that.",
+        )
+    for name, tally in tallies.items():
+        if sorted(tally.scores[:3].tolist()) == [0, 1]:
+            yield Note(
+                "two-valued-score",
+                f"{quoted(name)} holds only 0 and 1. If these are predicted classes, use "
+                "--predicted: the AUC of one point understates the model behind it.",
+            )
+    certain = {name: _certain_and_wrong(tallies[name]) for name in probabilities}
+    if found := [f"{rows:,.10g} for {quoted(name)}" for name, rows in certain.items() if rows]:
+        yield Note(
+            "clipped-log-loss",
+            f"Rows that are certain and wrong ({', '.join(found)}) count in log loss as a "
+            "probability of 2^-52.",
+        )
+
+
+def _certain_and_wrong(tally: Tally) -> float:
+    favoured = 0 if tally.lower_is_positive else 1
+    certain_not = tally.weights[tally.scores < SMALLEST_PROBABILITY, favoured]
+    certain = tally.weights[1 - tally.scores < SMALLEST_PROBABILITY, 1 - favoured]
+    return float(certain_not.sum() + certain.sum())
+
+
+def _named(pairs: Sequence[Pair]) -> str:
+    others = f" and {counted(len(pairs) - 1, 'other pair')}" if pairs[1:] else ""
+    return f"{quoted(pairs[0].first)} against {quoted(pairs[0].second)}{others}"

@@ -1,0 +1,121 @@
+"""Single numbers that sum up a ranking. Each is NaN unless both classes are present.
+
+The AUC and average precision are ratios of sums over tally entries. A span knows the weight
+above it, so the sums of separate spans add up to those of the whole.
+"""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from rocwise.core.compile import kernel
+from rocwise.core.threads import parallel_map
+from rocwise.core.types import Array
+from rocwise.ranking.spans import Span
+from rocwise.ranking.tally import Tally
+
+
+def pair_sums(span: Span) -> tuple[float, float]:
+    """Positive-negative pairs in the right order and in the wrong order, ties half to each."""
+    return _pair_sums(span.weights, *span.above)
+
+
+def precision_sums(span: Span) -> tuple[float, float]:
+    """Over the positives, the precision at each one's own score and its shortfall from 1."""
+    return _precision_sums(span.weights, *span.above)
+
+
+def ratio_of_sums(parts: Iterable[tuple[float, float]]) -> float:
+    """The first sum's share of both, which is exactly 0 or 1 where the other is empty."""
+    hits = misses = 0.0
+    for part_hits, part_misses in parts:
+        hits += part_hits
+        misses += part_misses
+    return hits / (hits + misses) if hits or misses else math.nan
+
+
+def auc(tally: Tally) -> float:
+    return ratio_of_sums(parallel_map(pair_sums, tally.spans))
+
+
+def average_precision(tally: Tally) -> float:
+    if not all(tally.totals):
+        return math.nan
+    return ratio_of_sums(parallel_map(precision_sums, tally.spans))
+
+
+def ks(tally: Tally) -> float:
+    negatives, positives = tally.totals
+    if not (negatives and positives):
+        return math.nan
+    return min(_widest_gap(tally.weights, negatives, positives) / (negatives * positives), 1.0)
+
+
+def partial_auc(tally: Tally, low: float, high: float, *, along_tpr: bool = False) -> float:
+    """The area under the ROC curve between two FPRs, or to its right between two TPRs."""
+    negatives, positives = tally.totals
+    if not (negatives and positives):
+        return math.nan
+    run, rise = (1, 0) if along_tpr else (0, 1)
+    width = tally.totals[run]
+    area = (
+        _area_between(tally.weights, run, rise, low * width, high * width) / negatives / positives
+    )
+    return min(max(high - low - area if along_tpr else area, 0.0), high - low)
+
+
+def mcclish(area: float, low: float, high: float, *, along_tpr: bool = False) -> float:
+    """Rescale a partial area so that chance is 0.5 and perfection is 1."""
+    under_diagonal = (high * high - low * low) / 2
+    chance = high - low - under_diagonal if along_tpr else under_diagonal
+    return (1 + (area - chance) / (high - low - chance)) / 2
+
+
+@kernel
+def _pair_sums(weights: Array, fp: float, tp: float) -> tuple[float, float]:
+    right = wrong = 0.0
+    for i in range(len(weights)):
+        negative, positive = weights[i, 0], weights[i, 1]
+        right += negative * (tp + 0.5 * positive)
+        wrong += positive * (fp + 0.5 * negative)
+        fp += negative
+        tp += positive
+    return right, wrong
+
+
+@kernel
+def _precision_sums(weights: Array, fp: float, tp: float) -> tuple[float, float]:
+    precision = shortfall = 0.0
+    for i in range(len(weights)):
+        fp += weights[i, 0]
+        tp += weights[i, 1]
+        share = weights[i, 1] / (tp + fp)
+        precision += share * tp
+        shortfall += share * fp
+    return precision, shortfall
+
+
+@kernel
+def _widest_gap(weights: Array, negatives: float, positives: float) -> float:
+    widest = fp = tp = 0.0
+    for i in range(len(weights)):
+        fp += weights[i, 0]
+        tp += weights[i, 1]
+        widest = max(widest, abs(tp * negatives - fp * positives))
+    return widest
+
+
+@kernel
+def _area_between(weights: Array, run: int, rise: int, start: float, stop: float) -> float:
+    area = x = y = 0.0
+    for i in range(len(weights)):
+        width, height = weights[i, run], weights[i, rise]
+        left, right = np.maximum(x, start), np.minimum(x + width, stop)
+        if left < right:
+            area += (right - left) * (y + height * ((left + right) / 2 - x) / width)
+        x += width
+        y += height
+        if x >= stop:
+            break
+    return area

@@ -1,0 +1,1 @@
+"""Results as text, figures and pages. Nothing here computes a statistic."""

@@ -1,0 +1,125 @@
+"""Results as tables of text, for the terminal and the page to lay out."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rocwise.core.results import Estimate
+from rocwise.evaluation.results import Evaluation, ModelResult
+from rocwise.inference.verdicts import Pair
+from rocwise.metrics.kinds import CutMetric
+from rocwise.metrics.registry import find_metric
+from rocwise.ranking.hull import Hull
+from rocwise.report import text
+from rocwise.report.sentences import METRIC_WORDS
+
+_SHORT = {"average_precision": "Avg prec.", "brier": "Brier"}
+
+
+class Cell(NamedTuple):
+    text: str
+    interval: str = ""
+    numeric: bool = False
+
+
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[Cell]]
+
+
+def by_model(
+    corner: str, models: Mapping[str, Mapping[str, Estimate]], metrics: Sequence[str]
+) -> Grid:
+    """A row for each model that has any of these metrics, and a column for each that any has."""
+    metrics = [metric for metric in metrics if any(metric in found for found in models.values())]
+    rows = [
+        [Cell(name), *(_estimate(found.get(metric)) for metric in metrics)]
+        for name, found in models.items()
+        if not found.keys().isdisjoint(metrics)
+    ]
+    return Grid([corner, *(_SHORT.get(m) or find_metric(m).title for m in metrics)], rows)
+
+
+def by_metric(columns: Mapping[str, Mapping[str, Estimate]], at_cut: bool) -> Grid:
+    """A row for each metric that needs a cut, or for each that does not."""
+    names = dict.fromkeys(name for found in columns.values() for name in found)
+    metrics = [m for m in map(find_metric, names) if isinstance(m, CutMetric) == at_cut]
+    columns = {
+        key: found for key, found in columns.items() if any(m.name in found for m in metrics)
+    }
+    rows = [
+        [Cell(metric.title), *(_estimate(found.get(metric.name)) for found in columns.values())]
+        for metric in metrics
+    ]
+    return Grid(["Metric", *columns], rows)
+
+
+def model_metrics(result: Evaluation) -> dict[str, dict[str, Estimate]]:
+    return {name: model.metrics for name, model in result.models.items()}
+
+
+def cut(result: Evaluation) -> str:
+    """How scores were turned into classes, or an empty string if none were."""
+    rules = {
+        f"{'<=' if model.lower_is_positive else '>='} {model.threshold}"
+        for model in result.models.values()
+        if model.threshold is not None
+    }
+    return f"score {' or '.join(sorted(rules, reverse=True))}" if rules else ""
+
+
+def comparisons(pairs: Sequence[Pair], brief: bool = False) -> Grid:
+    """For pairs of one metric. The last p value is the one that the verdict follows."""
+    p_values = {"p": [pair.p_value for pair in pairs]}
+    guarded = any(pair.difference.method == "guarded-delong" for pair in pairs)
+    if len(pairs) > 1 and not (brief and guarded):
+        p_values["Holm p"] = [pair.p_adjusted for pair in pairs]
+    if guarded:
+        p_values["Guarded p"] = [pair.p_verdict for pair in pairs]
+    rows = [
+        [
+            Cell(f"{pair.first} - {pair.second}"),
+            _estimate(pair.difference, signed=True),
+            *(Cell(text.p_value(column[index]), numeric=True) for column in p_values.values()),
+            Cell(pair.verdict),
+        ]
+        for index, pair in enumerate(pairs)
+    ]
+    metric = METRIC_WORDS[pairs[0].metric]
+    return Grid(["Pair", f"{metric[0].upper()}{metric[1:]} difference", *p_values, "Verdict"], rows)
+
+
+def confusion(model: ModelResult) -> Grid | None:
+    counts = model.confusion
+    if counts is None:
+        return None
+    classes = [str(counts.positive), "other" if counts.negative is None else str(counts.negative)]
+    rows = [
+        [Cell(label), *(Cell(text.amount(cell), numeric=True) for cell in cells)]
+        for label, cells in zip(
+            classes, [(counts.tp, counts.fn), (counts.fp, counts.tn)], strict=True
+        )
+    ]
+    return Grid(["True ↓ Called →", *classes], rows)
+
+
+def stretches(hull: Hull) -> Grid:
+    def owner(models: tuple[str, ...]) -> str:
+        return f"a mix of {text.joined(models)}" if models[1:] else "".join(models) or "guessing"
+
+    rows = [
+        [
+            Cell(owner(stretch.models)),
+            *(
+                Cell(" to ".join(map(text.number, ends)), numeric=True)
+                for ends in (stretch.fpr, stretch.tpr)
+            ),
+        ]
+        for stretch in hull.stretches
+    ]
+    return Grid(["Best choice", "False positive rate", "True positive rate"], rows)
+
+
+def _estimate(estimate: Estimate | None, signed: bool = False) -> Cell:
+    if estimate is None:
+        return Cell("-", numeric=True)
+    return Cell(text.number(estimate.value, signed), text.interval(estimate, signed), numeric=True)

@@ -1,0 +1,64 @@
+"""Write a result to a file, in the form that the file's name asks for."""
+
+import json
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+
+from rocwise.core.errors import InputError, listing
+from rocwise.core.files import check_output, replacing
+from rocwise.core.results import Result
+from rocwise.evaluation.results import Evaluation
+
+_FORMULA_START = r"^([=+\-@\t\r])"
+
+
+def save_report(result: Evaluation, path: str | PathLike[str]) -> None:
+    """Write the report (.html), the data (.json) or the table of every threshold (.csv).
+
+    The file appears whole or not at all, and never replaces an input of the evaluation.
+    """
+    if not isinstance(result, Evaluation):
+        raise InputError("A report is of the result of rw.evaluate.")
+    target = Path(path).expanduser()
+    check_report_path(target, result.inputs)
+    with replacing(target, result.inputs) as temporary:
+        _WRITERS[target.suffix.lower()](result, temporary)
+
+
+def check_report_path(path: Path, inputs: Iterable[Path]) -> None:
+    check_output(path, inputs)
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(
+            f"Cannot tell what to write to {path}. End its name in one of {listing(_WRITERS)}."
+        )
+
+
+def as_json(result: Result) -> str:
+    return json.dumps(result.to_dict(), indent=2, allow_nan=False)
+
+
+def _write_page(result: Evaluation, path: Path) -> None:
+    from rocwise.report.page import render
+
+    path.write_text(render(result), encoding="utf-8")
+
+
+def _write_json(result: Evaluation, path: Path) -> None:
+    path.write_text(as_json(result) + "\n", encoding="utf-8")
+
+
+def _write_thresholds(result: Evaluation, path: Path) -> None:
+    import polars as pl
+
+    # A leading apostrophe keeps a spreadsheet from running a model's name as a formula.
+    as_text = pl.col("model").str.replace(_FORMULA_START, "'${1}")
+    result.threshold_table().with_columns(as_text).fill_nan(None).write_csv(path)
+
+
+_WRITERS: dict[str, Callable[[Evaluation, Path], None]] = {
+    ".html": _write_page,
+    ".htm": _write_page,
+    ".json": _write_json,
+    ".csv": _write_thresholds,
+}

@@ -1,0 +1,60 @@
+"""Numbers and users' names as text."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+
+from rocwise.core.results import Estimate
+
+UNDEFINED = "undefined"
+
+
+def printable(value: object) -> str:
+    """Text with control characters spelt out, so that it cannot steer a terminal or break XML."""
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Cn") else char
+        for char in str(value)
+    )
+
+
+def number(value: float, signed: bool = False) -> str:
+    """Four decimals, or more where four would pass it off as 0 or 1."""
+    if math.isnan(value):
+        return UNDEFINED
+    sign = "+" if signed and value else ""
+    if abs(value) >= 1000:
+        return f"{value:{sign},.0f}"
+    if 0 < abs(value) < 5e-5:
+        return f"{value:{sign}.1e}"
+    decimals = 4 if abs(value) < 10 else 2
+    while abs(value) < 1 == abs(round(value, decimals)) and decimals < 10:
+        decimals += 1
+    return f"{value + 0.0:{sign}.{decimals}f}"
+
+
+def interval(estimate: Estimate, signed: bool = False) -> str:
+    if math.isnan(estimate.low):
+        return ""
+    return f"[{number(estimate.low, signed)}, {number(estimate.high, signed)}]"
+
+
+def p_value(value: float) -> str:
+    if math.isnan(value):
+        return "-"
+    return "<0.0001" if value < 1e-4 else f"{value:.4f}"
+
+
+def amount(value: float) -> str:
+    """A count of rows, or a sum of weights."""
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.6g}"
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:g}%"
+
+
+def joined(names: Sequence[str], limit: int = 5) -> str:
+    shown = (
+        [*names[: limit - 1], f"{len(names) - limit + 1} others"] if len(names) > limit else names
+    )
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,0 +1,1 @@
+"""One reader for every file and data frame that rocwise is given."""
