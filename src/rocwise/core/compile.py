@@ -16,13 +16,18 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use, and keep the result on disk where there is a place for it."""
-    compile_ = partial(numba.njit, nogil=True, error_model="numpy")
+    compile_ = partial(numba.njit, nogil=True, error_model="numpy", **options)
     try:
         return cast(Function, compile_(cache=True)(function))
     except RuntimeError:  # No cache folder is writable.
         return cast(Function, compile_(function))
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel whose sums may be regrouped, which lets them use vector instructions."""
+    return kernel(function, fastmath={"reassoc"})
 
 
 @cache

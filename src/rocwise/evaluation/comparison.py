@@ -27,6 +27,7 @@ from rocwise.inference.joint import JointTest, cochran_q, equal_aucs
 from rocwise.inference.verdicts import Pair, judge
 from rocwise.ranking.spans import Span
 from rocwise.ranking.sweep import sweep_to_rows
+from rocwise.ranking.tally import Tally, join
 
 if TYPE_CHECKING:
     import polars as pl
@@ -70,11 +71,11 @@ class Criteria:
 
 
 class Placed(NamedTuple):
-    """A model's AUC, each row's part in it, and the spans of its tally if those were kept."""
+    """A model's AUC, each row's part in it, and its tally if that was kept."""
 
     auc: Spread
     placements: Array
-    spans: list[Span]
+    tally: Tally | None
 
 
 def compare(
@@ -124,7 +125,7 @@ def compare(
         pairs, joint = compare_accuracies(sample, calls, list(combinations(calls, 2)), criteria)
     else:
         metric, weighted = "auc", sample.weights is not None
-        placed = {name: place_rows(sample, scores) for name, scores in sample.scores.items()}
+        placed = place_models(sample, keep_tallies=False)
         estimates = {n: auc_estimate(p.auc, interval, level, weighted) for n, p in placed.items()}
         pairs, joint = compare_aucs(sample, placed, criteria)
     notes = [*sample_notes(sample), *_notes(metric, estimates, pairs, level)]
@@ -170,14 +171,22 @@ def compare_samples(
     return Comparison("auc", estimates, (*pairs,), None, positive, level, margin, (*notes,))
 
 
-def place_rows(sample: Sample, scores: Scores, keep_spans: bool = False) -> Placed:
+def place_models(sample: Sample, keep_tallies: bool) -> dict[str, Placed]:
     def summarise(span: Span) -> tuple[tuple[Array, list[Span]], Array]:
         moments, placements = place(span)
-        return (moments, [Span(span.keys, span.weights)] if keep_spans else []), placements
+        return (moments, [span] if keep_tallies else []), placements
 
-    parts, placements = sweep_to_rows(scores.keys, sample.is_positive, sample.weights, summarise)
-    auc = pooled([moments for moments, _ in parts])
-    return Placed(auc, placements, [span for _, kept in parts for span in kept])
+    is_positive, weights = sample.is_positive, sample.weights
+    by_model = np.empty((len(sample.scores), len(is_positive)))
+    placed = {}
+    for (name, scores), placements in zip(sample.scores.items(), by_model, strict=True):
+        parts = sweep_to_rows(
+            scores.keys, is_positive, weights, summarise, placements, keep_tallies
+        )
+        spans = [span for _, kept in parts for span in kept]
+        tally = join(spans, scores, weights is not None) if spans else None
+        placed[name] = Placed(pooled([moments for moments, _ in parts]), placements, tally)
+    return placed
 
 
 def compare_aucs(

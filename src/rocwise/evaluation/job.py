@@ -10,7 +10,7 @@ from rocwise.core.errors import InputError, check_choice
 from rocwise.core.options import check_threshold
 from rocwise.core.sample import Sample
 from rocwise.core.types import Label
-from rocwise.evaluation.comparison import Criteria, compare_accuracies, compare_aucs, place_rows
+from rocwise.evaluation.comparison import Criteria, compare_accuracies, compare_aucs, place_models
 from rocwise.evaluation.confusion import count
 from rocwise.evaluation.hull import roc_hull
 from rocwise.evaluation.loading import Columns, load
@@ -22,7 +22,7 @@ from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
 from rocwise.metrics.kinds import AnyMetric, CutMetric, LossMetric, RankingMetric
 from rocwise.metrics.registry import find_metric
-from rocwise.ranking.tally import Tally, join, meets, tally
+from rocwise.ranking.tally import Tally, meets, tally
 
 Tests = tuple[list[Pair], JointTest | None]
 
@@ -108,11 +108,8 @@ def _rank(sample: Sample, criteria: Criteria) -> tuple[dict[str, Tally], Tests]:
     """Each score's tally and the tests between them, from one sort apiece."""
     if len(sample.scores) < 2:
         return {name: tally(sample, scores) for name, scores in sample.scores.items()}, ([], None)
-    tallies, placed = {}, {}
-    for name, scores in sample.scores.items():
-        model = place_rows(sample, scores, keep_spans=True)
-        tallies[name] = join(model.spans, scores, sample.weights is not None)
-        placed[name] = model._replace(spans=[])
+    placed = place_models(sample, keep_tallies=True)
+    tallies = {name: model.tally for name, model in placed.items() if model.tally is not None}
     return tallies, compare_aucs(sample, placed, criteria)
 
 

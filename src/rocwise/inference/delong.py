@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise.core.compile import kernel
+from rocwise.core.compile import kernel, summing_kernel
 from rocwise.core.threads import chunks, parallel_map
 from rocwise.core.types import Array
 from rocwise.ranking.areas import ratio_of_sums
@@ -35,7 +35,8 @@ class Spread(NamedTuple):
 
 def place(span: Span) -> tuple[Array, Array]:
     """The moments of a span's placements, and the placement for each entry and class."""
-    return _place(span.weights, *span.above)
+    placements = _place(span.weights, *span.above)
+    return _moments(span.weights, placements), placements
 
 
 def auc_spread(tally: Tally) -> Spread:
@@ -86,39 +87,46 @@ def _spread(value: float, sizes: Array, squares: Array) -> Spread:
 
 
 @kernel
-def _place(weights: Array, fp: float, tp: float) -> tuple[Array, Array]:
-    """The moments are, by class: weight, sum of placements, and sum of squares about their mean."""
+def _place(weights: Array, fp: float, tp: float) -> Array:
     placements = np.empty(weights.shape)
-    negatives = positives = right = wrong = 0.0
     for i in range(len(weights)):
         negative, positive = weights[i, 0], weights[i, 1]
-        placements[i, 0] = of_negative = tp + positives + 0.5 * positive
-        placements[i, 1] = of_positive = fp + negatives + 0.5 * negative
-        right += negative * of_negative
-        wrong += positive * of_positive
-        negatives += negative
-        positives += positive
+        placements[i, 0] = tp + 0.5 * positive
+        placements[i, 1] = fp + 0.5 * negative
+        fp += negative
+        tp += positive
+    return placements
+
+
+@summing_kernel
+def _moments(weights: Array, placements: Array) -> Array:
+    """By class: the weight, the sum of placements, and their sum of squares about their mean."""
+    w, x = weights.ravel(), placements.ravel()
+    negatives = positives = right = wrong = right_squares = wrong_squares = 0.0
+    for i in range(len(weights)):
+        negatives += w[2 * i]
+        positives += w[2 * i + 1]
+        right += w[2 * i] * x[2 * i]
+        wrong += w[2 * i + 1] * x[2 * i + 1]
     mean_right = right / negatives if negatives else 0.0
     mean_wrong = wrong / positives if positives else 0.0
-    right_squares = wrong_squares = 0.0
     for i in range(len(weights)):
-        right_squares += weights[i, 0] * (placements[i, 0] - mean_right) ** 2
-        wrong_squares += weights[i, 1] * (placements[i, 1] - mean_wrong) ** 2
-    return np.array(
-        ((negatives, positives), (right, wrong), (right_squares, wrong_squares))
-    ), placements
+        right_squares += w[2 * i] * (x[2 * i] - mean_right) ** 2
+        wrong_squares += w[2 * i + 1] * (x[2 * i + 1] - mean_wrong) ** 2
+    return np.array(((negatives, positives), (right, wrong), (right_squares, wrong_squares)))
 
 
-@kernel
+@summing_kernel
 def _powers(one: Array, other: Array, is_positive: Array, centres: Array) -> Array:
     """By class, the sum of the centred differences and the sum of their squares."""
-    sum_negative = sum_positive = squares_negative = squares_positive = 0.0
+    negative_centre, positive_centre = centres[0], centres[1]
+    negative_sum = positive_sum = negative_squares = positive_squares = 0.0
     for i in range(len(one)):
-        deviation = one[i] - other[i] - centres[np.uint8(is_positive[i])]
-        of_positive = deviation * is_positive[i]
-        of_negative = deviation - of_positive
-        sum_negative += of_negative
-        sum_positive += of_positive
-        squares_negative += of_negative * of_negative
-        squares_positive += of_positive * of_positive
-    return np.array(((sum_negative, sum_positive), (squares_negative, squares_positive)))
+        difference = one[i] - other[i]
+        negative = 0.0 if is_positive[i] else difference - negative_centre
+        positive = difference - positive_centre if is_positive[i] else 0.0
+        negative_sum += negative
+        positive_sum += positive
+        negative_squares += negative * negative
+        positive_squares += positive * positive
+    return np.array(((negative_sum, positive_sum), (negative_squares, positive_squares)))

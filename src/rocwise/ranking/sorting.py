@@ -1,114 +1,168 @@
-"""Sorting that carries a row's class or number along inside the score's own bits.
+"""Tally entries by sorting, in blocks that each stay in one thread's cache."""
 
-NumPy sorts float values with vector instructions, several times faster than it finds an order.
-So whatever must travel with a score is packed into its low bits, and the packed floats are sorted.
-Packed floats are never NaN or subnormal, which a sort may rewrite.
-"""
-
-from typing import Any
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from rocwise.core.compile import kernel
+from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
+from rocwise.ranking import packing
+from rocwise.ranking.packing import CLASS_BIT
+from rocwise.ranking.spans import Span, ToRows, spread
 
-_MAGNITUDE = (1 << 63) - 1
-_SIGN = -(1 << 63)
-_SMALLEST_NORMAL = 1 << 52
-_LARGEST_FINITE = (2047 << 52) - 1
-_EXPONENT_SHIFT = 512 << 52
+Summary = TypeVar("Summary")
 
-
-def count_classes(keys: Array, is_positive: Array) -> tuple[Array, Array] | None:
-    """The distinct keys from the highest down, and the negatives and positives at each.
-
-    The class takes one bit of the exponent, so this gives None if a key other than zero is outside
-    1e-153 to 1e153 in size.
-    """
-    packed = np.empty(len(keys))
-    if not _pack_classes(keys, is_positive, packed):
-        return None
-    packed.sort()
-    counts = np.empty((len(keys), 2))
-    entries = _count_runs(packed, counts)
-    return packed[:entries], counts[:entries]
+_BLOCK_ROWS = 1 << 15
+_MOVES_PER_ROW = 16  # What insertion may spend on a block before a real sort is the cheaper.
 
 
-def number_rows(keys: Array) -> tuple[Array, Array]:
-    """The distinct keys from the highest down, and each row's place among them."""
-    packed = np.empty(len(keys))
-    row_mask = (1 << len(keys).bit_length()) - 1
-    _pack_rows(keys, row_mask, packed)
-    packed.sort()
-    order = packed.view(np.int64)
-    order &= row_mask
-    distinct, entries = np.empty(len(keys)), np.empty(len(keys), np.uint32)
-    count = _number_runs(keys, order, distinct, entries)
-    if count < 0:
-        # Some keys differ only in the bits that gave way. The stable sort is quick to finish
-        # what is nearly in order.
-        count = _number_runs(
-            keys, order[np.argsort(-keys[order], kind="stable")], distinct, entries
-        )
-    return distinct[:count], entries
+def visit_counted(packed: Array, summarise: Callable[[Span], Summary]) -> list[Summary]:
+    """For the result of `sort_with_classes`."""
+
+    def visit(block: Array) -> Span:
+        # A block grows past this size only to finish one run.
+        counts = np.empty((min(len(block), 2 * _BLOCK_ROWS), 2))
+        entries = packing.count_classes(block, counts)
+        return Span(block[:entries], counts[:entries])
+
+    if len(packed) < 2 * _BLOCK_ROWS:
+        return [summarise(visit(packed))]
+    blocks = [packed[places] for places in _blocks(packed, CLASS_BIT)]
+    above = _running(parallel_map(_class_sizes, blocks))
+
+    def summarise_block(index: int) -> Summary:
+        span = visit(blocks[index])
+        span.above = above[index]
+        return summarise(span)
+
+    return parallel_map(summarise_block, range(len(blocks)))
+
+
+def visit_rows(
+    keys: Array,
+    is_positive: Array,
+    weights: Array | None,
+    summarise: Callable[[Span, ToRows], Summary],
+    true_keys: bool = True,
+) -> list[Summary]:
+    """For any keys and weights, keeping track of each row."""
+    # One allocation, not two: the C library then keeps it for the next call.
+    scratch = np.empty((1 if weights is None else 2, len(keys)))
+    packed, in_order = scratch[0], scratch[-1]
+    mask = packing.sort_with_rows(keys, is_positive, packed)
+    blocks = _blocks(packed, mask)
+
+    def weigh(places: slice) -> tuple[float, float]:
+        if weights is None:
+            return _class_sizes(packed[places])
+        return _gather_weights(packed[places].view(np.int64), mask, weights, in_order[places])
+
+    above = _running(parallel_map(weigh, blocks))
+
+    def summarise_block(index: int) -> Summary:
+        rows = packed[blocks[index]].view(np.int64)
+        row_weights = None if weights is None else in_order[blocks[index]]
+        values = np.empty(len(rows))
+        if not _gather_keys(rows, mask, keys, true_keys, row_weights, values):
+            order = np.argsort(-values, kind="stable")
+            rows, values = rows[order], values[order]
+            row_weights = None if row_weights is None else row_weights[order]
+        sums, cells = np.empty((len(rows), 2)), np.empty(len(rows), np.uint32)
+        entries = _sum_runs(rows, mask, values, row_weights, sums, cells)
+        span = Span(values[:entries], sums[:entries], above[index])
+        return summarise(span, lambda table, column: spread(table, cells, rows, column))
+
+    return parallel_map(summarise_block, range(len(blocks)))
+
+
+def _blocks(packed: Array, mask: int) -> list[slice]:
+    """Near-equal slices that never part keys which might be tied."""
+    rows = len(packed)
+    if rows < 2 * _BLOCK_ROWS:
+        return [slice(0, rows)]
+    count = 2 * -(-rows // (2 * _BLOCK_ROWS))
+    ends = packing.run_ends(packed, mask, np.arange(1, count + 1) * rows // count - 1)
+    return [slice(start, stop) for start, stop in pairwise(dict.fromkeys([0, *ends.tolist()]))]
+
+
+def _running(totals: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    above = [(0.0, 0.0)]
+    for negatives, positives in totals:
+        above.append((above[-1][0] + negatives, above[-1][1] + positives))
+    return above
 
 
 @kernel
-def _pack_classes(keys: Array, is_positive: Array, packed: Array) -> bool:
-    out = packed.view(np.int64)
-    misfits = 0
-    for i in range(len(keys)):
-        bits: Any = np.float64(0.0 - keys[i]).view(np.int64)
-        magnitude = (bits & _MAGNITUDE) - _EXPONENT_SHIFT
-        misfits += (bits != 0) & ((magnitude < 2 << 52) | (magnitude >= 1023 << 52))
-        out[i] = (bits & _SIGN) | max(magnitude, _SMALLEST_NORMAL) << 1 | is_positive[i]
-    return misfits == 0
-
-
-@kernel
-def _count_runs(packed: Array, counts: Array) -> int:
-    """Overwrites the start of `packed` with the distinct keys."""
+def _class_sizes(packed: Array) -> tuple[float, float]:
     bits = packed.view(np.int64)
-    entries = rows = positives = 0
-    previous = 1
+    positives = 0
     for i in range(len(bits)):
-        run = bits[i] & ~1
-        is_new = run != previous
-        previous = run
-        entries += is_new
-        rows = (rows & (is_new - 1)) + 1
-        positives = (positives & (is_new - 1)) + (bits[i] & 1)
+        positives += bits[i] & CLASS_BIT
+    return float(len(bits) - positives), float(positives)
+
+
+@kernel
+def _gather_weights(bits: Array, mask: int, weights: Array, out: Array) -> tuple[float, float]:
+    negatives = positives = 0.0
+    for i in range(len(bits)):
+        out[i] = weight = weights[np.uint64((bits[i] & mask) >> 1)]
+        of_positive = weight * (bits[i] & CLASS_BIT)
+        negatives += weight - of_positive
+        positives += of_positive
+    return negatives, positives
+
+
+@kernel
+def _gather_keys(
+    bits: Array, mask: int, keys: Array, true_keys: bool, weights: Array | None, out: Array
+) -> bool:
+    """Fetch the whole keys, and finish the sort by insertion. False if that would take too long."""
+    if true_keys:
+        for i in range(len(bits)):
+            out[i] = keys[np.uint64((bits[i] & mask) >> 1)] + 0.0
+    else:  # A packed key stands in for its own, unless a neighbour might tie with it.
+        packed = bits.view(np.float64)
+        for i in range(len(bits)):
+            out[i] = -packed[i]
+        for i in range(len(bits) - 1):
+            if not (bits[i] ^ bits[i + 1]) & ~mask:
+                out[i] = keys[np.uint64((bits[i] & mask) >> 1)]
+                out[i + 1] = keys[np.uint64((bits[i + 1] & mask) >> 1)]
+    moves_left = _MOVES_PER_ROW * len(bits)
+    for i in range(1, len(bits)):
+        j = i
+        while j > 0 and out[j] > out[j - 1]:
+            out[j], out[j - 1] = out[j - 1], out[j]
+            bits[j], bits[j - 1] = bits[j - 1], bits[j]
+            if weights is not None:
+                weights[j], weights[j - 1] = weights[j - 1], weights[j]
+            j -= 1
+            moves_left -= 1
+            if moves_left < 0:
+                return False
+    return True
+
+
+@kernel
+def _sum_runs(
+    bits: Array, mask: int, keys: Array, weights: Array | None, sums: Array, cells: Array
+) -> int:
+    """Leaves the distinct keys at the start of `keys`, and bare row numbers in `bits`."""
+    entries = 0
+    previous, negatives, positives = np.nan, 0.0, 0.0
+    for i in range(len(bits)):
+        if keys[i] != previous:
+            previous, negatives, positives = keys[i], 0.0, 0.0
+            entries += 1
+        weight = 1.0 if weights is None else weights[i]
+        of_positive = weight * (bits[i] & CLASS_BIT)
+        negatives += weight - of_positive
+        positives += of_positive
         entry = np.uint64(entries - 1)
-        bits[entry] = run
-        counts[entry, 0] = rows - positives
-        counts[entry, 1] = positives
-    for i in range(entries):
-        magnitude = (bits[i] & _MAGNITUDE) >> 1
-        key = (~bits[i] & _SIGN) | (magnitude + _EXPONENT_SHIFT)
-        bits[i] = 0 if magnitude == _SMALLEST_NORMAL else key
+        keys[entry], sums[entry, 0], sums[entry, 1] = previous, negatives, positives
+        cells[i] = 2 * (entries - 1) + (bits[i] & CLASS_BIT)
+        bits[i] = (bits[i] & mask) >> 1
     return entries
-
-
-@kernel
-def _pack_rows(keys: Array, row_mask: int, packed: Array) -> None:
-    out = packed.view(np.int64)
-    for i in range(len(keys)):
-        bits: Any = np.float64(0.0 - keys[i]).view(np.int64)
-        magnitude = min(max(bits & _MAGNITUDE, _SMALLEST_NORMAL), _LARGEST_FINITE)
-        out[i] = (bits & _SIGN) | (magnitude & ~row_mask) | i
-
-
-@kernel
-def _number_runs(keys: Array, order: Array, distinct: Array, entries: Array) -> int:
-    """The number of distinct keys, or -1 if `order` is not from the highest key down."""
-    count, inversions = 0, 0
-    previous = np.nan
-    for i in range(len(order)):
-        row = np.uint64(order[i])
-        key = keys[row] + 0.0
-        inversions += key > previous
-        count += key != previous
-        previous = key
-        distinct[np.uint64(count - 1)] = key
-        entries[row] = count - 1
-    return -1 if inversions else count

@@ -4,31 +4,35 @@ A caller that needs only sums over the entries never holds the whole tally, so i
 memory than one copy of the scores.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
 
 from rocwise.core.arrays import read_only
-from rocwise.core.compile import kernel
 from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
-from rocwise.ranking.partition import Partition
-from rocwise.ranking.spans import Span, hashed_span, sorted_span
+from rocwise.ranking.hashing import WORTHWHILE_FROM_ROWS, Counted, count_few
+from rocwise.ranking.packing import sort_with_classes
+from rocwise.ranking.sorting import visit_counted, visit_rows
+from rocwise.ranking.spans import Span, ToRows, spread
 
 Summary = TypeVar("Summary")
 
-_PARTITION_FROM_ROWS = 1 << 17
-
 
 def sweep(
-    keys: Array, is_positive: Array, weights: Array | None, summarise: Callable[[Span], Summary]
+    keys: Array,
+    is_positive: Array,
+    weights: Array | None,
+    summarise: Callable[[Span], Summary],
+    true_keys: bool = False,
 ) -> list[Summary]:
-    whole = _single_span(keys, is_positive, weights, False)
-    if whole is not None:
-        return [summarise(whole)]
-    ranges = _Ranges(keys, is_positive, weights)
-    return parallel_map(lambda index: summarise(ranges.span(index, False)[0]), ranges.indices)
+    """Each span's summary. Unless `true_keys`, a span's keys may be stand-ins, which is faster."""
+    if len(keys) >= WORTHWHILE_FROM_ROWS and (few := count_few(keys, is_positive, weights, False)):
+        return [summarise(_merged(few))]
+    if weights is None and (packed := sort_with_classes(keys, is_positive)) is not None:
+        return visit_counted(packed, summarise)
+    return visit_rows(keys, is_positive, weights, lambda span, _: summarise(span), true_keys)
 
 
 def sweep_to_rows(
@@ -36,58 +40,47 @@ def sweep_to_rows(
     is_positive: Array,
     weights: Array | None,
     summarise: Callable[[Span], tuple[Summary, Array]],
-) -> tuple[list[Summary], Array]:
+    numbers: Array,
+    true_keys: bool = False,
+) -> list[Summary]:
     """As `sweep`, where `summarise` also gives a number for each entry and class.
 
-    Each row gets the number of its own entry and class, which is what pairing two models takes.
+    `numbers` is filled with each row's own, which is what pairing two models takes.
     """
-    numbers = np.empty(len(keys))
 
-    def visit(span: Span, classes: Array, rows: slice) -> Summary:
+    def visit(span: Span, to_rows: ToRows) -> Summary:
         summary, table = summarise(span)
-        _look_up(table, np.asarray(span.entries), classes, numbers[rows])
+        to_rows(table, numbers)
         return summary
 
-    whole = _single_span(keys, is_positive, weights, True)
-    if whole is not None:
-        return [visit(whole, is_positive, slice(None))], numbers
-    ranges = _Ranges(keys, is_positive, weights)
-    summaries = parallel_map(lambda index: visit(*ranges.span(index, True)), ranges.indices)
-    return summaries, ranges.partition.collect(numbers)
+    if len(keys) < WORTHWHILE_FROM_ROWS or not (few := count_few(keys, is_positive, weights, True)):
+        return visit_rows(keys, is_positive, weights, visit, true_keys)
+    span = _merged(few)
+
+    def to_rows(table: Array, column: Array) -> None:
+        def of_chunk(part: Counted) -> None:
+            own_table = table[np.searchsorted(-span.keys, -part.keys)]
+            spread(own_table, part.cells, None, column[part.rows])
+
+        parallel_map(of_chunk, few)
+
+    return [visit(span, to_rows)]
 
 
-def _single_span(
-    keys: Array, is_positive: Array, weights: Array | None, with_entries: bool
-) -> Span | None:
-    span = hashed_span(keys, is_positive, weights, with_entries)
-    if span is None and len(keys) < _PARTITION_FROM_ROWS:
-        return sorted_span(keys, is_positive, weights, with_entries)
-    return span
+def merge(keys: Array, weights: Sequence[Array]) -> Span:
+    """One span from several, given their keys end to end. Each entry acts as two weighted rows."""
+    rows = keys.repeat(2), np.tile([False, True], len(keys)), np.concatenate(weights).ravel()
+    row_keys, is_positive, row_weights = map(read_only, rows)
+    return concatenate(visit_rows(row_keys, is_positive, row_weights, lambda span, _: span))
 
 
-class _Ranges:
-    def __init__(self, keys: Array, is_positive: Array, weights: Array | None) -> None:
-        self.partition = partition = Partition(keys, is_positive)
-        self.indices = range(len(partition.buckets) // 2)
-        self._keys = partition.deal(keys)
-        self._weights = dealt = None if weights is None else partition.deal(weights)
-        totals = [b.stop - b.start if dealt is None else dealt[b].sum() for b in partition.buckets]
-        self._above = np.cumsum(np.reshape([0.0, 0.0, *totals], (-1, 2)), axis=0).tolist()
-
-    def span(self, index: int, with_entries: bool) -> tuple[Span, Array, slice]:
-        """A range's span, the classes of its rows, and their place in a dealt column."""
-        negatives, positives = self.partition.buckets[2 * index : 2 * index + 2]
-        rows = slice(negatives.start, positives.stop)
-        sizes = [negatives.stop - negatives.start, positives.stop - positives.start]
-        classes = read_only(np.repeat([False, True], sizes))
-        weights = None if self._weights is None else self._weights[rows]
-        columns = self._keys[rows], classes, weights, with_entries
-        span = hashed_span(*columns) or sorted_span(*columns)
-        span.above = self._above[index]
-        return span, classes, rows
+def concatenate(spans: Sequence[Span]) -> Span:
+    if len(spans) == 1:
+        return spans[0]
+    columns = [[span.keys for span in spans], [span.weights for span in spans]]
+    keys, weights = parallel_map(np.concatenate, columns)
+    return Span(keys, weights)
 
 
-@kernel
-def _look_up(table: Array, entries: Array, is_positive: Array, numbers: Array) -> None:
-    for i in range(len(entries)):
-        numbers[i] = table[entries[i], np.uint8(is_positive[i])]
+def _merged(parts: list[Counted]) -> Span:
+    return merge(np.concatenate([part.keys for part in parts]), [part.weights for part in parts])

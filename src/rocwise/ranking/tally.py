@@ -13,8 +13,8 @@ from rocwise.core.sample import Sample
 from rocwise.core.scores import Scores, read_scores
 from rocwise.core.threads import chunks, parallel_map
 from rocwise.core.types import Array
-from rocwise.ranking.spans import Span, merge
-from rocwise.ranking.sweep import sweep
+from rocwise.ranking.spans import Span
+from rocwise.ranking.sweep import concatenate, merge, sweep
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Tally:
         kinds = {part.scores.dtype.kind for part in parts}
         values = np.concatenate([p.scores for p in parts], dtype=object if len(kinds) > 1 else None)
         scores = read_scores(values, "scores", str, self.lower_is_positive)
-        span, _ = merge(scores.keys, [part.weights for part in parts])
+        span = merge(scores.keys, [part.weights for part in parts])
         return join([span], scores, any(part.weighted for part in parts))
 
 
@@ -78,17 +78,16 @@ def meets(scores: Array, threshold: float, lower_is_positive: bool) -> Array:
 
 
 def tally(sample: Sample, scores: Scores) -> Tally:
-    spans = sweep(scores.keys, sample.is_positive, sample.weights, lambda span: span)
+    spans = sweep(
+        scores.keys, sample.is_positive, sample.weights, lambda span: span, true_keys=True
+    )
     return join(spans, scores, sample.weights is not None)
 
 
 def join(spans: list[Span], scores: Scores, weighted: bool) -> Tally:
     """The tally made of all the spans of these scores."""
-    keys, weights = spans[0].keys, spans[0].weights
-    if len(spans) > 1:
-        columns = [[span.keys for span in spans], [span.weights for span in spans]]
-        keys, weights = parallel_map(np.concatenate, columns)
-    return Tally(scores.restore(keys), weights, scores.lower_is_positive, weighted)
+    whole = concatenate(spans)
+    return Tally(scores.restore(whole.keys), whole.weights, scores.lower_is_positive, weighted)
 
 
 def _through(span: Span) -> tuple[float, float]:
