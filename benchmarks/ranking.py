@@ -73,7 +73,7 @@ def paired_test(rows: int, **shape: Any) -> Mapping[str, Call]:
     }
 
 
-def memory() -> str:
+def remarks() -> str:
     """Every large array is NumPy's, so tracemalloc sees it."""
     y, s, _ = predictions(10**7)
     rw.auc(y, s)

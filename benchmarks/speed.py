@@ -1,12 +1,12 @@
-"""Print the speed tables of docs/speed.md. Usage: python -m benchmarks.speed [TEXT IN A ROW]"""
+"""Print the figures of docs/speed.md. Usage: python -m benchmarks.speed [ranking|reading|process]"""
 
 import sys
+from importlib import import_module
 
-from benchmarks import ranking
 from benchmarks.timing import run
 
 if __name__ == "__main__":
-    wanted = " ".join(sys.argv[1:])
-    run([race for race in ranking.RACES if wanted in race.work])
-    if not wanted:
-        print(f"\n{ranking.memory()}")
+    for part in sys.argv[1:] or ["ranking", "reading", "process"]:
+        module = import_module(f"benchmarks.{part}")
+        run(module.RACES)
+        print(f"\n{module.remarks()}\n", flush=True)

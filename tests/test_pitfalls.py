@@ -74,7 +74,7 @@ RIGHT = {
 REFUSED = {
     "words": (["control", "case"] * 2, S[:4], {}, "'control' and 'case'.*--positive.*pos_label"),
     "1 and 2": ([v + 1 for v in Y], S, {}, "1 and 2.*--positive"),
-    "a third label": ([0, 1, 0, 2, 1], S, {}, "3 classes"),
+    "a third label": ([0, 1, 0, 2, 1], S, {}, "3 classes.*rarest, 2, is first in row 4"),
     "a third label, positive named": ([0, 1, 0, 2, 1], S, {"pos_label": 1}, "3 classes"),
     "a missing label": ([0, 1, NAN, 0, 1], S, {}, "1 missing value, first in row 3"),
     "a fractional label": ([0, 0.9, 0, 1, 1], S, {}, r"0\.9"),

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rocwise.report.figures import plot as plot
     from rocwise.report.saving import save_report as save_report
     from rocwise.report.terminal import summary as summary
+    from rocwise.tables.dataset import read_dataset as read_dataset
 
 # Names load on first use, so that importing rocwise costs nothing.
 _MODULES = {
@@ -40,6 +41,7 @@ _MODULES = {
     "report.figures": ("plot",),
     "report.saving": ("save_report",),
     "report.terminal": ("summary",),
+    "tables.dataset": ("read_dataset",),
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -19,6 +19,9 @@ def compare_samples(
     margin: options.Margin = None,
     interval: options.Interval = "score",
     level: options.Level = 0.95,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
     json: options.Json = False,
     full: options.All = False,
 ) -> None:
@@ -29,14 +32,15 @@ def compare_samples(
       rocwise compare-samples validation.csv development.csv --label default --score pd
     """
     from rocwise.cli.output import present
-    from rocwise.evaluation.loading import Columns, load
+    from rocwise.evaluation.loading import load
     from rocwise.evaluation.roc import roc_of
+    from rocwise.tables.table import ReadOptions
 
     if len({file.resolve() for file in files}) < max(len(files), 2):
         raise rw.InputError("Name two or more different files, one for each sample.")
     samples = {}
+    reading = ReadOptions(sheet, encoding, decimal)
     for file in files:
-        columns = Columns.named(label, score, (), None)
-        sample, _, _ = load(file, columns, positive, lower_is_positive, drop_missing)
-        samples[str(file)] = roc_of(sample)
+        (loaded,) = load(file, label, score, pos_label=positive, options=reading)
+        samples[str(file)] = roc_of(loaded.checked(lower_is_positive, drop_missing))
     present(rw.compare_samples(samples, margin=margin, interval=interval, level=level), json, full)

@@ -8,7 +8,13 @@ from rocwise.cli import options
 
 
 def evaluate(
-    file: Annotated[Path, Argument(metavar="FILE", help="A table of predictions.")],
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="FILE...",
+            help="A table of predictions, in one file or several; - for standard input.",
+        ),
+    ],
     label: options.Label = None,
     positive: options.Positive = None,
     score: Annotated[
@@ -46,6 +52,15 @@ def evaluate(
     margin: options.Margin = None,
     interval: options.Interval = "score",
     level: options.Level = 0.95,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="Another file, which has the --label column.")
+    ] = None,
+    id: Annotated[
+        str | None, Option(metavar="COLUMN", help="What matches the rows with those of --labels.")
+    ] = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
     output: Annotated[
         list[Path] | None,
         Option(
@@ -69,9 +84,9 @@ def evaluate(
     from rocwise.report.saving import check_report_path
 
     for path in output or ():
-        check_report_path(path, [file])
+        check_report_path(path, files)
     result = rw.evaluate(
-        file,
+        files,
         label,
         score or (),
         predicted=predicted or (),
@@ -85,6 +100,11 @@ def evaluate(
         margin=margin,
         interval=interval,
         level=level,
+        labels=labels,
+        id=id,
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
     )
     for path in output or ():
         rw.save_report(result, path)

@@ -39,3 +39,17 @@ Interval = Annotated[
 Level = Annotated[float, Option("--level", metavar="SHARE", help="The confidence level.")]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of the summary.")]
 All = Annotated[bool, Option("--all", help="Show every metric and every pair.")]
+Sheet = Annotated[
+    str | None,
+    Option("--sheet", metavar="NAME", help="A workbook's sheet, if more than one has the columns."),
+]
+Encoding = Annotated[
+    str | None,
+    Option(
+        "--encoding", metavar="NAME", help="For text that is not UTF-8: gb18030, cp1252, utf-16."
+    ),
+]
+Decimal = Annotated[
+    str | None,
+    Option("--decimal", metavar="point|comma", help="The decimal mark, where 1,234 is ambiguous."),
+]

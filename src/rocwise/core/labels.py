@@ -1,6 +1,7 @@
 """Class labels of any type, as small integer codes."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ MAX_CLASSES = 10_000
 
 # A leading zero marks a code such as 007, which is not the number 7.
 _NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,17})(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
+_DECIMAL_COMMA_ZERO = re.compile(r"(-?\d{1,3}),00?", re.ASCII)
 
 
 class Labels(NamedTuple):
@@ -75,6 +77,8 @@ def canonical(label: object) -> Label:
         label = label.decode(errors="backslashreplace")
     if isinstance(label, str):
         text = label.strip()
+        if whole := _DECIMAL_COMMA_ZERO.fullmatch(text):
+            return int(whole[1])
         if not (_NUMBER.fullmatch(text) and float(text).is_integer()):
             return text or None
         return int(text) if text.lstrip("+-").isdecimal() else int(float(text))
@@ -84,7 +88,7 @@ def canonical(label: object) -> Label:
 
 
 def folded(label: Label) -> str:
-    return str(label).strip().casefold()
+    return unicodedata.normalize("NFKC", str(label)).strip().casefold()
 
 
 def find(wanted: Label, among: Sequence[Label]) -> int | None:

@@ -79,7 +79,10 @@ def read_sample(
         guessed = {model: column.take(keep) for model, column in guessed.items()}
         weights = None if weights is None else read_only(weights[keep])
 
-    sides = _two_classes(truth, guessed, pos_label, source)
+    def locate(index: int) -> str:
+        return source.row(index if keep is None else int(np.flatnonzero(keep)[index]))
+
+    sides = _two_classes(truth, guessed, pos_label, source, locate)
     called = {model: _is_positive(column, sides) for model, column in guessed.items()}
     return Sample(_is_positive(truth, sides), weights, scored, called, *sides, dropped, notes)
 
@@ -138,9 +141,10 @@ def _rows_to_keep(
             for name, missing in gaps
         )
         if not drop_missing:
+            markers = "".join(f"{n.message} " for n in notes if n.code == "missing-labels")
             raise InputError(
-                f"{found}. Fill them in, or leave those rows out with --drop-missing "
-                "(in Python, drop_missing=True)."
+                f"{found}. {markers}Fill them in, or leave those rows out with "
+                "--drop-missing (in Python, drop_missing=True)."
             )
         incomplete = np.logical_or.reduce([missing for _, missing in gaps])
         keep = ~incomplete if counts is None else ~incomplete & counts
@@ -166,12 +170,24 @@ def _common_length(columns: list[tuple[str, Labels | Scores | Weights]]) -> int:
 
 
 def _two_classes(
-    truth: Labels, guessed: Mapping[str, Labels], pos_label: Label, source: Source
+    truth: Labels,
+    guessed: Mapping[str, Labels],
+    pos_label: Label,
+    source: Source,
+    locate: Callable[[int], str],
 ) -> tuple[Label, Label]:
     classes = list(truth.classes)
+    if len(classes) > 2:
+        rarest = int(truth.counts().argmin())
+        raise InputError(
+            f"{source.label} has {len(classes):,} classes ({listing(classes)}), where two are "
+            f"needed. The rarest, {quoted(classes[rarest])}, is first in "
+            f"{locate(int((truth.codes == rarest).argmax()))}. Correct the stray labels, or recode "
+            "the column to the class of interest and the rest."
+        )
     for model, column in guessed.items():
         unknown = [label for label in column.classes if find(label, classes) is None]
-        if len(classes) <= 2 < len(classes) + len(unknown):
+        if len(classes) + len(unknown) > 2:
             raise InputError(
                 f"{source.model(model)} predicts {listing(unknown)}, but {source.label} holds "
                 f"{listing(truth.classes)}. Predictions must name the same two classes; pass "

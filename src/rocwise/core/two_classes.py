@@ -15,39 +15,35 @@ MISSING_MARKERS = frozenset(
 _SELF_EVIDENT = [(0, 1), (-1, 1), (False, True), ("no", "yes")]
 
 
-def tidy(labels: Labels, name: str, pos_label: Label) -> tuple[Labels, list[Note]]:
+def tidy(
+    labels: Labels, name: str, pos_label: Label, two_expected: bool = True
+) -> tuple[Labels, list[Note]]:
     """Read other spellings and missing-value markers as such, if that leaves two classes.
 
-    Where it does not, `hid` and `hId` stay apart and `NA` stays a class.
+    Where it does not, `Yes` and `YES` stay apart and `NA` stays a class.
     """
     if not isinstance(pos_label, Hashable):
         raise InputError(f"pos_label must be one class, not a {type(pos_label).__name__}.")
     if not any(isinstance(label, str) for label in labels.classes):
         return labels, []
     present = [label for label in labels.classes if label is not None]
-    # "None" is a grade or a category more often than a marker, beside anything but 0/1 or yes/no.
-    for markers, enough in (
-        (frozenset(), 2),
-        (MISSING_MARKERS - {"none"}, 2),
-        (MISSING_MARKERS, 0),
-    ):
-        markers -= {folded(pos_label)} if pos_label is not None else set()
-        real = [label for label in present if folded(label) not in markers]
-        spellings = {folded(label) for label in real}
-        if real and _evident_pair(real):
-            return _merged(labels, real, name)
-        if len(spellings) == enough and len(present) > 2:
+    markers = MISSING_MARKERS - ({folded(pos_label)} if pos_label is not None else set())
+    unmarked = [label for label in present if folded(label) not in markers]
+    if unmarked and _evident_pair(unmarked):
+        return _merged(labels, unmarked, name)
+    # Beside other words, NA may be a region and None a grade. Only where a third class could not
+    # be evaluated anyway is NA taken for R's mark of a missing value.
+    readings = [present]
+    if two_expected:
+        readings.append([label for label in present if folded(label) not in markers - {"none"}])
+    for real in readings:
+        if len(present) > 2 and len({_spelling_key(label) for label in real}) == 2:
             return _merged(labels, real, name)
     return labels, []
 
 
 def choose_classes(classes: Sequence[Label], name: str, pos_label: Label) -> tuple[Label, Label]:
     """The negative and the positive class. The negative is None if no row holds or implies it."""
-    if len(classes) > 2:
-        raise InputError(
-            f"{name} has {len(classes):,} classes ({listing(classes)}), where two are needed. "
-            "Correct the stray labels, or recode the column to the class of interest and the rest."
-        )
     evident = _evident_pair(classes)
     if pos_label is None:
         if evident is None:
@@ -79,21 +75,28 @@ def _evident_pair(classes: Iterable[Label]) -> tuple[Label, Label] | None:
     return None
 
 
+def _spelling_key(label: Label) -> str:
+    """Equal for yes, Yes and YES. Nobody types hId for hid, so that keeps its own."""
+    text = str(label)
+    is_usual = text in (text.lower(), text.upper(), text.title(), text.capitalize())
+    return folded(label) if is_usual or _evident_pair([label]) else text
+
+
 def _merged(labels: Labels, real: list[Label], name: str) -> tuple[Labels, list[Note]]:
     groups: dict[str, list[Label]] = {}
     for label in real:
-        groups.setdefault(folded(label), []).append(label)
+        groups.setdefault(_spelling_key(label), []).append(label)
     markers = [label for label in labels.classes if label is not None and label not in real]
     if not markers and len(groups) == len(real):
         return labels, []
     rows = dict(zip(labels.classes, labels.counts(), strict=True))
-    commonest = {key: max(group, key=rows.__getitem__) for key, group in groups.items()}
-    notes = [
-        Note(
-            "merged-labels", f"In {name}, {listing(group)} are one class, {quoted(commonest[key])}."
-        )
-        for key, group in groups.items()
-        if len(group) > 1
-    ]
-    names = [commonest[folded(label)] if label in real else None for label in labels.classes]
-    return labels.renamed(names), notes
+    commonest: dict[Label, Label] = {}
+    notes = []
+    for group in groups.values():
+        commonest |= dict.fromkeys(group, chosen := max(group, key=rows.__getitem__))
+        if len(group) > 1:
+            message = f"{name} spells the class {quoted(chosen)} as {listing(group)}: read as one."
+            notes.append(Note("merged-labels", message))
+    if markers:
+        notes.append(Note("missing-labels", f"{name} holds {listing(markers)}, read as missing."))
+    return labels.renamed([commonest.get(label) for label in labels.classes]), notes

@@ -14,7 +14,6 @@ from rocwise.core.errors import InputError, quoted
 from rocwise.core.options import check_level, check_margin
 from rocwise.core.results import Estimate, Note, Result, frame
 from rocwise.core.sample import Sample, read_sample
-from rocwise.core.scores import Scores
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.evaluation.confusion import count
 from rocwise.evaluation.notes import comparison_notes, estimate_notes, sample_notes

@@ -1,6 +1,7 @@
 """The main job: from a table of predictions to a verdict on each model."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -13,7 +14,7 @@ from rocwise.core.types import Label
 from rocwise.evaluation.comparison import Criteria, compare_accuracies, compare_aucs, place_models
 from rocwise.evaluation.confusion import count
 from rocwise.evaluation.hull import roc_hull
-from rocwise.evaluation.loading import Columns, load
+from rocwise.evaluation.loading import Loaded, load
 from rocwise.evaluation.models import SCORE_KINDS, discrete_model, scoring_model
 from rocwise.evaluation.notes import comparison_notes, estimate_notes, sample_notes, score_notes
 from rocwise.evaluation.results import Evaluation, ModelResult
@@ -23,6 +24,7 @@ from rocwise.inference.verdicts import Pair
 from rocwise.metrics.kinds import AnyMetric, CutMetric, LossMetric, RankingMetric
 from rocwise.metrics.registry import find_metric
 from rocwise.ranking.tally import Tally, meets, tally
+from rocwise.tables.table import ReadOptions
 
 Tests = tuple[list[Pair], JointTest | None]
 
@@ -43,12 +45,18 @@ def evaluate(
     margin: float | None = None,
     interval: str | None = "score",
     level: float = 0.95,
+    labels: Any = None,
+    id: str | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
 ) -> Evaluation:
     """Say how good each model is, how sure that is, and whether one beats another.
 
-    `data` is a path or a data frame, and `label`, `scores`, `predicted` and `sample_weight` name
-    its columns. `metrics` adds to the usual ones, as in `["f2", "partial_auc(0,0.1)"]`.
-    docs/evaluate.md describes every option.
+    `data` is a path, a list of paths or a data frame, and `label`, `scores`, `predicted` and
+    `sample_weight` name its columns. `metrics` adds to the usual ones, as in `["f2"]`. If the true
+    classes are in another table, pass it as `labels`, with the `id` column that both have.
+    docs/evaluate.md describes every option, and docs/files.md the formats.
 
     >>> import rocwise as rw
     >>> table = {"y": [0, 1, 0, 1], "new": [1, 3, 2, 4], "old": [1, 2, 3, 4]}
@@ -61,14 +69,47 @@ def evaluate(
     if threshold is not None:
         check_threshold(threshold)
     extra = [find_metric(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
-    columns = Columns.named(label, scores, predicted, sample_weight)
-    sample, columns, inputs = load(data, columns, pos_label, lower_is_positive, drop_missing)
+    loaded = load(
+        data,
+        label,
+        scores,
+        predicted,
+        pos_label=pos_label,
+        weight=sample_weight,
+        labels=labels,
+        id=id,
+        options=ReadOptions(sheet, encoding, decimal),
+    )
+    first, *others = (
+        _evaluate(
+            one,
+            one.checked(lower_is_positive, drop_missing),
+            score_kind,
+            threshold,
+            extra,
+            criteria,
+        )
+        for one in loaded
+    )
+    return replace(first, other_positive=others[0]) if others else first
 
+
+def _evaluate(
+    loaded: Loaded,
+    sample: Sample,
+    score_kind: str,
+    threshold: float | None,
+    extra: Sequence[AnyMetric],
+    criteria: Criteria,
+) -> Evaluation:
     tallies, auc_tests = _rank(sample, criteria)
     rocs = {name: Roc(one, sample.positive, sample.negative) for name, one in tallies.items()}
     confusions = {name: count(sample, called) for name, called in sample.predictions.items()}
     models = {
-        n: scoring_model(n, r, score_kind, threshold, extra, criteria) for n, r in rocs.items()
+        name: scoring_model(
+            name, roc, score_kind, threshold, confusions.pop(name, None), extra, criteria
+        )
+        for name, roc in rocs.items()
     }
     models |= {name: discrete_model(cut, extra, criteria) for name, cut in confusions.items()}
     _check_computed(extra, models)
@@ -81,14 +122,14 @@ def evaluate(
         task="binary",
         rows=rows,
         dropped=sample.dropped,
-        label=columns.label,
+        label=loaded.label,
         positive=sample.positive,
         negative=sample.negative,
         positives=positives,
         negatives=rows - positives,
-        weight=columns.weight,
-        level=level,
-        margin=margin,
+        weight=loaded.weight,
+        level=criteria.level,
+        margin=criteria.margin,
         models=models,
         comparisons=tuple(pairs),
         joint_tests=tuple(joint for _, joint in tests if joint is not None),
@@ -97,10 +138,10 @@ def evaluate(
             *sample_notes(sample),
             *score_notes(tallies, probabilities, inferred=score_kind == "auto"),
             *estimate_notes({name: model.metrics for name, model in models.items()}),
-            *comparison_notes(pairs, level),
+            *comparison_notes(pairs, criteria.level),
         ),
         extra_metrics=tuple(dict.fromkeys(metric.name for metric in extra)),
-        inputs=inputs,
+        inputs=loaded.paths,
     )
 
 

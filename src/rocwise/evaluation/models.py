@@ -21,6 +21,7 @@ def scoring_model(
     roc: Roc,
     score_kind: str,
     threshold: float | None,
+    own_decisions: Confusion | None,
     extra: Sequence[AnyMetric],
     criteria: Criteria,
 ) -> ModelResult:
@@ -31,7 +32,7 @@ def scoring_model(
             "Convert it, or leave --score-kind (in Python, score_kind=) out."
         )
     is_probability = score_kind != "score" and roc.in_unit_interval
-    if threshold is None and is_probability:
+    if threshold is None and own_decisions is None and is_probability:
         threshold = 0.5
     uncut: list[RankingMetric | LossMetric] = [*RANKING_METRICS]
     uncut += [metric for metric in extra if isinstance(metric, RankingMetric)]
@@ -40,7 +41,7 @@ def scoring_model(
     for metric in uncut:
         interval = criteria.interval if metric in (AUC, GINI) else criteria.interval and "auto"
         metrics[metric.name] = roc.estimate(metric, interval, criteria.level)
-    confusion = None if threshold is None else roc.at(threshold)
+    confusion = own_decisions if threshold is None else roc.at(threshold)
     per_class = {} if confusion is None else _per_class(confusion, extra, criteria)
     return ModelResult(
         kind="probability" if is_probability else "score",

@@ -65,9 +65,16 @@ class Evaluation(Result):
     """Those asked for by name, which even the short summary shows."""
     inputs: tuple[Path, ...] = field(metadata=NOT_EXPORTED)
     """The files that were read, which no output may replace."""
+    other_positive: Evaluation | None = field(default=None, metadata=NOT_EXPORTED)
+    """For WEKA's output with no positive class named, the same with the second class positive."""
+
+    @property
+    def in_turn(self) -> list[Evaluation]:
+        return [self] if self.other_positive is None else [self, self.other_positive]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": JSON_FORMAT, **super().to_dict(), "rules": []}
+        other = {"other_positive": self.other_positive.to_dict()} if self.other_positive else {}
+        return {"format": JSON_FORMAT, **super().to_dict(), "rules": [], **other}
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each model and metric."""

@@ -21,6 +21,11 @@ def render(result: Evaluation) -> str:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.printable(value),
     )
+    bodies = [Markup(_body(environment, one)) for one in result.in_turn]
+    return environment.get_template("page.html").render(subject=result.label, bodies=bodies)
+
+
+def _body(environment: Environment, result: Evaluation) -> str:
     metrics = grids.model_metrics(result)
     families = {
         metric: grids.comparisons([pair for pair in result.comparisons if pair.metric == metric])
@@ -55,7 +60,7 @@ def render(result: Evaluation) -> str:
 
 def _svg(result: Evaluation, kind: str) -> Markup:
     drawn = io.StringIO()
-    with svg_style(kind):
+    with svg_style(f"{kind} {result.positive}"):
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure(result, kind).savefig(drawn, format="svg", metadata=no_metadata)
     svg = drawn.getvalue()

@@ -38,6 +38,14 @@ def summary(result: Evaluation | Comparison, *, full: bool = False, width: int =
 
 
 def show(result: Evaluation | Comparison, console: Console, full: bool = False) -> None:
+    first, *others = result.in_turn if isinstance(result, Evaluation) else [result]
+    _show_one(first, console, full)
+    for other in others:
+        console.line()
+        _show_one(other, console, full)
+
+
+def _show_one(result: Evaluation | Comparison, console: Console, full: bool) -> None:
     for sentence in sentences.verdict(result):
         console.print(Text(printable(sentence), style="bold"))
     if isinstance(result, Comparison):

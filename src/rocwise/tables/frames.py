@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+import polars as pl
+
+from rocwise.core.arrays import as_vector, is_missing
 from rocwise.core.errors import InputError
+from rocwise.core.types import ArrayLike
 from rocwise.tables.table import Request, Table, find_column
 
 _SOURCE = "The table"
@@ -16,7 +20,16 @@ def read_frame(data: Any, request: Request) -> Table:
         columns = [values[position] for position in positions]
     else:
         header, positions, columns = _select(data, request)
-    return Table([header[i] for i in positions], columns, lambda i: f"row {i + 1} (index {i})")
+    return Table([header[i] for i in positions], columns, lambda i: f"row {i + 1:,} (index {i})")
+
+
+def as_series(values: ArrayLike) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
+    array = as_vector(values, "A column")
+    if array.dtype != object:
+        return pl.Series(array)
+    return pl.Series([None if is_missing(value) else value for value in array], strict=False)
 
 
 def _select(data: Any, request: Request) -> tuple[list[str], list[int], list[Any]]:

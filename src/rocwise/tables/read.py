@@ -1,27 +1,144 @@
-"""The requested columns of a file or a data frame."""
+"""The one way in for tables: a data frame, a file, several files, or a folder of Parquet files."""
 
+import glob
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from rocwise.core.errors import InputError
+import polars as pl
+
+from rocwise.core.errors import InputError, listing, quoted, suggestion
+from rocwise.core.labels import folded
+from rocwise.tables import weka
+from rocwise.tables.document import STANDARD_INPUT, Document, open_document
+from rocwise.tables.formats import recognise
 from rocwise.tables.frames import read_frame
-from rocwise.tables.table import Request, Table
+from rocwise.tables.table import ReadOptions, Request, Table
 
 
-def read_table(data: Any, request: Request) -> Table:
-    if not isinstance(data, str | PathLike):
-        return read_frame(data, request)
-    import polars as pl
+class Reader:
+    """An opened input, from which columns can be read more than once, even if it is a pipe."""
 
-    path = Path(data)
+    def __init__(self, data: Any, options: ReadOptions) -> None:
+        self._data, self._options = data, options
+        self.paths = tuple(input_paths(data))
+        self._files = []
+        for path in self.paths:
+            with _reading(Document(str(path), path)):
+                self._files.append(recognise(open_document(path), options.encoding))
+
+    @property
+    def name(self) -> str:
+        return self._files[0][0].name if self._files else "the table"
+
+    def read(self, request: Request) -> Table:
+        if not self._files:
+            return read_frame(self._data, request)
+        tables = []
+        for document, read in self._files:
+            with _reading(document):
+                tables.append(read(document, request, self._options))
+            if not len(tables[-1].columns[0]) and not self._files[1:]:
+                raise InputError(f"{document.name} has column names but no rows of data.")
+        return tables[0] if len(tables) == 1 else _stacked(tables, self.paths)
+
+    def weka_predictions(self) -> tuple[Table, list[str]] | None:
+        if not any(read is weka.read_weka for _, read in self._files):
+            return None
+        if self._files[1:]:
+            raise InputError("WEKA's predictions have no row ids to pair. Give one file at a time.")
+        with _reading(self._files[0][0]):
+            return weka.read_predictions(self._files[0][0])
+
+
+def input_paths(data: Any) -> list[Path]:
+    """The files that `data` names, if it names any."""
+    names = data if isinstance(data, list | tuple) else [data]
+    if not names or not all(isinstance(name, str | PathLike) for name in names):
+        return []
+    paths = [path for name in names for path in _expand(Path(name).expanduser())]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError(f"A file is named twice among {listing([str(path) for path in paths])}.")
+    return paths
+
+
+def _expand(path: Path) -> list[Path]:
+    with _reading(Document(str(path), path)):
+        if path.is_dir():
+            # Writers keep their markers and unfinished parts under names like _SUCCESS and .crc.
+            parts = [
+                part
+                for part in sorted(path.rglob("*"))
+                if part.suffix.lower() in (".parquet", ".parq", ".pq") and part.is_file()
+                if not any(name[0] in "._" for name in part.relative_to(path).parts)
+            ]
+            if not parts:
+                raise InputError(
+                    f"The folder {path} holds no Parquet files. Name the files to read."
+                )
+            return parts
+        if path == STANDARD_INPUT or path.exists():
+            return [path]
+        if matches := sorted(glob.glob(str(path))):
+            return [Path(match) for match in matches]
+        neighbours = [file.name for file in path.parent.glob(f"*{glob.escape(path.suffix)}")]
+    hint = suggestion(path.name, neighbours) if neighbours else "Check the path."
+    raise InputError(f"There is no file {path}. {hint}")
+
+
+@contextmanager
+def _reading(document: Document) -> Iterator[None]:
     try:
-        if path.suffix.lower() == ".parquet":
-            frame = pl.scan_parquet(path, glob=False)
-        else:
-            frame = pl.scan_csv(path, infer_schema_length=None, glob=False)
-        table = read_frame(frame, request)
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"Cannot read {path}: {error}") from None
-    table.paths = (path,)
-    return table
+        yield
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        if "utf-8" in str(error).lower().replace("utf8", "utf-8"):
+            document.text()  # Raises, with the place.
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"Cannot read {document.name}: {error.strerror}.") from None
+        reason = str(error).partition("\n")[0][:200]
+        raise InputError(
+            f"Cannot read {document.name}, which may be truncated or damaged: {reason}"
+        ) from None
+
+
+def _stacked(tables: Sequence[Table], paths: Sequence[Path]) -> Table:
+    first = tables[0]
+    for table, path in zip(tables, paths, strict=True):
+        if list(map(folded, table.names)) != list(map(folded, first.names)):
+            raise InputError(
+                f"{path} has the columns {listing(table.names)}, but {paths[0]} has "
+                f"{listing(first.names)}. Files that are read together must agree."
+            )
+    lengths = [len(table.columns[0]) for table in tables]
+    starts = [0, *accumulate(lengths)]
+
+    def locate(index: int) -> str:
+        at = bisect_right(starts, index) - 1
+        return tables[at].locate(index - starts[at])
+
+    def stack(name: str, parts: Sequence[pl.Series]) -> pl.Series:
+        if len({part.dtype for part in parts}) > 1:
+            parts = [
+                p.cast(pl.String) if p.dtype in (pl.Enum, pl.Categorical) else p for p in parts
+            ]
+        try:
+            return pl.concat(
+                [part.to_frame(name) for part in parts], how="vertical_relaxed"
+            ).to_series()
+        except pl.exceptions.PolarsError:
+            raise InputError(
+                f"The files hold different kinds of value in column {quoted(name)}."
+            ) from None
+
+    by_column = zip(*(table.columns for table in tables), strict=True)
+    columns = [stack(name, parts) for name, parts in zip(first.names, by_column, strict=True)]
+    weights = None
+    if any(table.weights is not None for table in tables):
+        ones = (pl.ones(length, eager=True) for length in lengths)
+        parts = [o if t.weights is None else t.weights for t, o in zip(tables, ones, strict=True)]
+        weights = stack("weight", parts)
+    return Table(first.names, columns, locate, [n for t in tables for n in t.notes], weights)

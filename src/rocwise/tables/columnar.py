@@ -1,0 +1,37 @@
+"""Parquet and Arrow files, whose columns have their types already."""
+
+import polars as pl
+
+from rocwise.tables.document import Document
+from rocwise.tables.numbers import Converter
+from rocwise.tables.table import ReadOptions, Request, Role, Table, select
+
+
+def read_parquet(document: Document, request: Request, options: ReadOptions) -> Table:
+    # Folders named like outcome=Poor hold the columns that a data set was partitioned by.
+    on_disk = not isinstance(document.content, bytes)
+    scan = pl.scan_parquet(document.content, glob=False, hive_partitioning=on_disk)
+    return _read(scan, document.name, request, options)
+
+
+def read_arrow(document: Document, request: Request, options: ReadOptions) -> Table:
+    return _read(pl.scan_ipc(document.content, glob=False), document.name, request, options)
+
+
+def read_arrow_stream(document: Document, request: Request, options: ReadOptions) -> Table:
+    return _read(pl.read_ipc_stream(document.read()).lazy(), document.name, request, options)
+
+
+def _read(scan: pl.LazyFrame, source: str, request: Request, options: ReadOptions) -> Table:
+    columns = select(request, scan.collect_schema().names(), source, options)
+    frame = scan.select(pl.nth(*dict.fromkeys(column.position for column in columns))).collect()
+
+    def locate(index: int) -> str:
+        return f"row {index + 1:,} of {source}"
+
+    converter = Converter(locate, options.decimal)
+    values = [
+        converter.convert(frame[name], name, role) if role is Role.NUMBER else frame[name]
+        for _, name, role in columns
+    ]
+    return Table([column.name for column in columns], values, locate)

@@ -1,0 +1,84 @@
+"""A whole data set, as attributes and labels for a learner."""
+
+import re
+import warnings
+from collections.abc import Collection
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rocwise.core.errors import InputError, ResultWarning
+from rocwise.core.labels import MAX_CLASSES, read_labels
+from rocwise.core.results import Note
+from rocwise.core.two_classes import tidy
+from rocwise.tables.read import Reader
+from rocwise.tables.table import ReadOptions, Table, find_column
+
+Paths = str | PathLike[str] | list[str] | list[PathLike[str]]
+
+_UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+
+
+def read_dataset(
+    path: Paths,
+    label: str | None = None,
+    *,
+    nominal: Collection[str] = (),
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    return_weights: bool = False,
+) -> tuple[Any, ...]:
+    """The attributes as a Polars frame, and the label column (by default the last) as a series.
+
+    Columns of numbers become integers or floats and the rest text, as do those named in `nominal`. ARFF's
+    nominal attributes become `pl.Enum`. With `return_weights`, ARFF's instance weights come third.
+    Skipped lines are reported by a `ResultWarning`. docs/files.md lists the formats.
+    """
+    names = [nominal] if isinstance(nominal, str) else nominal
+    reader = Reader(path, ReadOptions(sheet, encoding, decimal, names))
+    if not reader.paths:
+        raise InputError(f"rw.read_dataset takes a path, not a {type(path).__name__}.")
+    table = reader.read(())
+    columns = _named_columns(table, reader.name)
+    name = list(columns)[-1 if label is None else find_column(label, list(columns), reader.name)]
+    y = _as_labels(columns.pop(name), table.notes)
+    if table.weights is not None and not return_weights:
+        message = f"{reader.name} has instance weights. Get them with return_weights=True."
+        table.notes.append(Note("unused-weights", message))
+    for note in table.notes:
+        warnings.warn(note.message, ResultWarning, stacklevel=2)
+    attributes = pl.DataFrame(columns)
+    if not return_weights:
+        return attributes, y
+    weights = (
+        pl.ones(len(y), eager=True).alias("weight") if table.weights is None else table.weights
+    )
+    return attributes, y, weights
+
+
+def _named_columns(table: Table, source: str) -> dict[str, pl.Series]:
+    """Row names and empty columns have no name, and are no attributes."""
+    columns = {}
+    for position, (name, column) in enumerate(zip(table.names, table.columns, strict=True), 1):
+        if not _UNNAMED.fullmatch(name):
+            columns[name] = column.alias(name)
+        elif column.null_count() < len(column):
+            message = f"Left out column {position} of {source}, which has no name (row names?)."
+            table.notes.append(Note("unnamed-column", message))
+    if not columns:
+        raise InputError(f"{source} has no named columns.")
+    return columns
+
+
+def _as_labels(column: pl.Series, notes: list[Note]) -> pl.Series:
+    if column.dtype == pl.String and column.n_unique() <= MAX_CLASSES:
+        labels, merges = tidy(
+            read_labels(column, column.name), f"Column {column.name!r}", None, two_expected=False
+        )
+        notes += merges
+        classes = pl.Series([None if label is None else str(label) for label in labels.classes])
+        return classes.gather(labels.codes.astype(np.int64)).alias(column.name)
+    return column

@@ -1,0 +1,182 @@
+"""CSV and its kin. Polars parses the columns in use while `audit` checks the shape of every row."""
+
+import io
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from rocwise.core.errors import InputError, counted, quoted
+from rocwise.core.results import Note
+from rocwise.core.types import Array
+from rocwise.tables.audit import Audit, Mark, audit
+from rocwise.tables.body import Body, file_mark, read_body
+from rocwise.tables.dialect import (
+    Dialect,
+    find_dialect,
+    parse,
+    with_line_feeds,
+    with_standard_quotes,
+)
+from rocwise.tables.document import Document
+from rocwise.tables.header import Row
+from rocwise.tables.numbers import loses_integers
+from rocwise.tables.table import DECIMAL_MARKS, Column, ReadOptions, Request, Role, Table, select
+
+_MOST_DOUBTFUL_ROWS = 10_000
+_SMALL_INTEGER = re.compile(r"-?[1-9]?\d|")
+_ZLIB_LOOKALIKE = b"x^"  # Polars would try to unpack a file that starts so.
+
+
+def read_delimited(document: Document, request: Request, options: ReadOptions) -> Table:
+    if document.read(len(_ZLIB_LOOKALIKE)) == _ZLIB_LOOKALIKE:
+        document = document.rewritten("\ufeff" + document.text())
+    head = document.head()
+    if any(line.endswith("\r") for line in head):
+        return read_delimited(with_line_feeds(document), request, options)
+    dialect = find_dialect(head, request, document.name)
+    columns = select(request, dialect.header, document.name, options)
+    offset = document.bom_size() + len("".join(head[: dialect.body_line]).encode())
+    start = Mark(0, offset, dialect.body_line + 1)
+    with ThreadPoolExecutor(1) as helper:
+        auditing = helper.submit(audit, document, start, dialect.separator, len(dialect.header))
+        cells = _typed_cells(document, dialect, columns, options)
+        shape = auditing.result()
+    if not shape.standard:
+        standard = with_standard_quotes(with_line_feeds(document), dialect)
+        return read_delimited(standard, request, options)
+
+    rows = _Rows(document, dialect, shape)
+    empty, short, long = shape.rows()
+    if len(long):
+        raise rows.too_many_fields(int(long[0]))
+    if cells is None:
+        cells = _cells(document, dialect, columns, {})
+    body = Body(
+        source=document.name,
+        unit="line",
+        above=dialect.lines_above,
+        header=dialect.header,
+        sample=dialect.sample[: rows.count],
+        cells=cells,
+        empty=empty,
+        doubtful=short[:_MOST_DOUBTFUL_ROWS],
+        row=rows.cells,
+        number=rows.line,
+        numbers={},
+    )
+    if not shape.ends_in_newline and rows.count - 1 in short[-1:] and rows.is_cut_off(short):
+        raise rows.truncated()
+    table, skipped = read_body(body, columns, options)
+    if len(short := np.setdiff1d(short, skipped)):
+        table.notes.append(rows.short_note(short))
+    return table
+
+
+def _typed_cells(
+    document: Document, dialect: Dialect, columns: Sequence[Column], options: ReadOptions
+) -> list[pl.Series] | None:
+    """The columns, with plain numbers parsed on the way in; None if one is not plain after all."""
+    types: dict[int, type[pl.DataType]] = {}
+    mark = DECIMAL_MARKS[options.decimal] if options.decimal else file_mark(dialect.sample)
+    for position, _, role in columns:
+        sample = (row[position] for row in dialect.sample if len(row) > position)
+        if role is Role.NUMBER and mark != ",":
+            types[position] = pl.Float64
+        elif role is Role.LABEL and all(map(_SMALL_INTEGER.fullmatch, sample)):
+            types[position] = pl.Int8
+    try:
+        cells = _cells(document, dialect, columns, types)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    return None if any(c.dtype == pl.Float64 and loses_integers(c) for c in cells) else cells
+
+
+def _cells(
+    document: Document,
+    dialect: Dialect,
+    columns: Sequence[Column],
+    types: dict[int, type[pl.DataType]],
+) -> list[pl.Series]:
+    scan = pl.scan_csv(
+        document.content,
+        has_header=False,
+        separator=dialect.separator,
+        skip_lines=dialect.body_line,
+        schema={str(i): types.get(i, pl.String) for i in range(len(dialect.header))},
+        truncate_ragged_lines=True,
+        extra_columns="ignore",
+        missing_columns="insert",
+        glob=False,
+    )
+    frame = scan.select(*dict.fromkeys(str(column.position) for column in columns)).collect()
+    return [frame[str(column.position)] for column in columns]
+
+
+class _Rows:
+    """Single rows, whole and with their line numbers, for checks and messages."""
+
+    def __init__(self, document: Document, dialect: Dialect, shape: Audit) -> None:
+        self._document, self._dialect, self._marks = document, dialect, shape.marks
+        self._piece = lru_cache(2)(self._read_piece)
+        self.count = shape.marks[-1].row
+
+    def cells(self, index: int) -> Row:
+        if index < len(self._dialect.sample) - 1:  # The sample may end within its last row.
+            return self._dialect.sample[index]
+        return self._find(index)[1]
+
+    def line(self, index: int) -> int:
+        return self._find(index)[0]
+
+    def is_cut_off(self, short: Array) -> bool:
+        """Whether a short last row is neither a footer nor one of many."""
+        row = self.cells(self.count - 1)
+        text = row[0].strip()
+        is_footer = len(row) == 1 and (" " in text or not text[:1].isalnum())
+        return not is_footer and len(short) == 1
+
+    def too_many_fields(self, index: int) -> InputError:
+        return InputError(
+            f"{self._describe(index)}. Put quotes around any value that holds "
+            f"{quoted(self._dialect.separator)}, or save the file with another separator."
+        )
+
+    def truncated(self) -> InputError:
+        return InputError(
+            f"{self._describe(self.count - 1)}, and the file stops there. It seems to be "
+            "truncated: export it again, or remove that line."
+        )
+
+    def short_note(self, rows: Array) -> Note:
+        return Note(
+            "short-rows",
+            f"{self._describe(int(rows[0]))}. In {counted(len(rows), 'such row')}, the last "
+            "fields are taken to be empty.",
+        )
+
+    def _describe(self, index: int) -> str:
+        line, row = self._find(index)
+        return (
+            f"Line {line:,} of {self._document.name} ({quoted(self._dialect.separator.join(row))}) "
+            f"has {counted(len(row), 'field')} where the header has {len(self._dialect.header):,}"
+        )
+
+    def _find(self, index: int) -> tuple[int, Row]:
+        at = bisect_right(self._marks, index, key=lambda mark: mark.row) - 1
+        return self._piece(at)[index - self._marks[at].row]
+
+    def _read_piece(self, at: int) -> list[tuple[int, Row]]:
+        start, stop = self._marks[at : at + 2]
+        with self._document.open() as file:
+            file.seek(start.offset)
+            text = file.read(stop.offset - start.offset).decode(errors="replace")
+        parsed = list(parse(io.StringIO(text), self._dialect.separator, self._document.name))
+        starts = [0, *(end for end, _ in parsed)]
+        return [
+            (start.line + before, row) for before, (_, row) in zip(starts, parsed, strict=False)
+        ]

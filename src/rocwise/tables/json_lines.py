@@ -1,0 +1,93 @@
+"""JSON Lines, and the forms near it: one array of objects, or objects that span lines."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from rocwise.core.errors import InputError
+from rocwise.tables.document import Document
+from rocwise.tables.numbers import Converter
+from rocwise.tables.table import NoSuchColumnError, ReadOptions, Request, Table, select
+
+_SAMPLE_RECORDS = 100
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]]+|^(?://|```).*)*+", re.MULTILINE)
+
+
+def read_json_lines(document: Document, request: Request, options: ReadOptions) -> Table:
+    def line_of(index: int) -> int:
+        return next(
+            islice((n for n, line in enumerate(document.lines(), 1) if line.strip()), index, None)
+        )
+
+    try:
+        sample = islice(filter(str.strip, document.lines()), _SAMPLE_RECORDS if request else None)
+        return _read(document, _keys(map(json.loads, sample)), line_of, request, options)
+    except (
+        json.JSONDecodeError,
+        RecursionError,
+        TypeError,
+        NoSuchColumnError,
+        pl.exceptions.PolarsError,
+    ):
+        pass
+    # Python's parser takes what Polars' does not, such as the NaN that Python itself writes, and
+    # says where a fault is. Its records go back to Polars as plain lines.
+    found = list(_records(document))
+    records = [record for _, record in found]
+    plain = document.rewritten("\n".join(map(json.dumps, records)))
+    return _read(plain, _keys(records), lambda index: found[index][0], request, options)
+
+
+def _read(
+    document: Document,
+    keys: list[str],
+    line_of: Callable[[int], int],
+    request: Request,
+    options: ReadOptions,
+) -> Table:
+    if not keys:
+        raise InputError(f"{document.name} is empty: it holds no record with a field.")
+    columns = select(request, keys, document.name, options)
+    with document.open() as file:
+        frame = pl.read_ndjson(file, schema={column.name: pl.String for column in columns})
+
+    def locate(index: int) -> str:
+        return f"row {index + 1:,} (line {line_of(index):,} of {document.name})"
+
+    converter = Converter(locate, options.decimal)
+    values = [converter.convert(frame[name], name, role) for _, name, role in columns]
+    return Table([column.name for column in columns], values, locate)
+
+
+def _keys(records: Iterable[Any]) -> list[str]:
+    return list(dict.fromkeys(key for record in records for key in dict.keys(record)))
+
+
+def _records(document: Document) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object, with the line that it starts on."""
+    text = document.text().replace("\r\n", "\n").replace("\r", "\n")
+    decoder = json.JSONDecoder(parse_constant=str, parse_int=str)
+    end, line, counted_to = 0, 1, 0
+    while (between := _BETWEEN_RECORDS.match(text, end)) and (start := between.end()) < len(text):
+        line, counted_to = line + text.count("\n", counted_to, start), start
+        try:
+            record, end = decoder.raw_decode(text, start)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError(
+                f"The record on line {line:,} of {document.name} is not valid JSON "
+                f"({getattr(error, 'msg', 'too deeply nested')}). Correct it; if it is the last, "
+                "the file may be truncated."
+            ) from None
+        if not isinstance(record, dict):
+            raise InputError(
+                f"Line {line:,} of {document.name} is not a JSON object with named fields."
+            )
+        yield line, record
+    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+        raise InputError(
+            f"{document.name} opens an array that it never closes. It seems to be truncated."
+        )
