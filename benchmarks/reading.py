@@ -85,7 +85,10 @@ def arff_file(nominal: int) -> Mapping[str, Call]:
 def same_records(dataset: Any, records: Any) -> None:
     for column in dataset[0].with_columns(dataset[1]):
         expected = records[column.name]
-        assert column.to_list() == (expected if column.dtype.is_float() else expected.astype(str)).tolist()
+        assert (
+            column.to_list()
+            == (expected if column.dtype.is_float() else expected.astype(str)).tolist()
+        )
 
 
 def remarks() -> str:

@@ -1,4 +1,4 @@
-"""Print the figures of docs/speed.md. Usage: python -m benchmarks.speed [ranking|reading|process]"""
+"""Print docs/speed.md's figures. Usage: python -m benchmarks.speed [ranking|reading|process]"""
 
 import sys
 from importlib import import_module

@@ -130,7 +130,10 @@ SKIPPED = {
     "padded title": ("Validation,,,,\n,,,,\n" + CLEAN, "2 lines above"),
     "export details": ("Model:,risk\nDate:,2024-01-31\n" + CLEAN, "2 lines above"),
     "title and decimal commas": ("Bericht, Q1\n" + text(commas(), separator=";"), "1 line above"),
-    "starts at C4": (",,,,,,\n" * 3 + text([["", "", *r] for r in ROWS], ["", "", *HEADER]), "3 lines"),
+    "starts at C4": (
+        ",,,,,,\n" * 3 + text([["", "", *r] for r in ROWS], ["", "", *HEADER]),
+        "3 lines",
+    ),
     "empty row": (with_line(5, ""), r"1 empty line \(first line 5\)"),
     "row of separators": (with_line(2, ",,,,"), "1 empty line"),
     "row of spaces": (with_line(9, "   "), "1 empty line"),
@@ -143,7 +146,7 @@ SKIPPED = {
     "subtotal": (with_line(9, "Subtotal,Poor,0.9,1,"), "line 9 .a totals row"),
     "footer": (CLEAN + "\nSource: the registry", "line 33 .a footer"),
     "code fence": (f"```csv\n{CLEAN}```\n", "above the header; line 33 .a footer"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("form", SAME)
@@ -265,17 +268,44 @@ def test_an_unnamed_totals_row_is_pointed_out(run):
 
 
 FAULTS = {
-    "bad cell": (text(with_cell(6, "risk", "approx 0.4")), r"'approx 0.4' in column 'risk', row 7 \(line 8 of .*table.csv\)"),
-    "bad first cell": (text(with_cell(0, "risk", "high")), r"'high' in column 'risk', row 1 \(line 2"),
-    "bad cell after skipped lines": ("Title\n" + with_line(3, "", text(with_cell(6, "risk", "#DIV/0!"))), r"'#DIV/0!'.*row 7 \(line 10"),
-    "bad cell after line breaks": (text(changed("remark", lambda _: "a\nb", with_cell(6, "risk", "x"))), r"row 7 \(line 14"),
+    "bad cell": (
+        text(with_cell(6, "risk", "approx 0.4")),
+        r"'approx 0.4' in column 'risk', row 7 \(line 8 of .*table.csv\)",
+    ),
+    "bad first cell": (
+        text(with_cell(0, "risk", "high")),
+        r"'high' in column 'risk', row 1 \(line 2",
+    ),
+    "bad cell after skipped lines": (
+        "Title\n" + with_line(3, "", text(with_cell(6, "risk", "#DIV/0!"))),
+        r"'#DIV/0!'.*row 7 \(line 10",
+    ),
+    "bad cell after line breaks": (
+        text(changed("remark", lambda _: "a\nb", with_cell(6, "risk", "x"))),
+        r"row 7 \(line 14",
+    ),
     "mixed decimal marks": (text(with_cell(6, "risk", "0,4")), "'0,4'.*decimal point"),
-    "too many fields": (with_line(7, "P99,Good,0,5,700,seen"), "Line 7 of .* has 6 fields where the header has 5"),
-    "a long row and a short one": (with_line(7, "P99,Good,0,5,700,seen\nP98,Good,0.5,700"), "Line 7 .* 6 fields"),
-    "unquoted decimal commas": ("id,outcome,risk,points\n1,Good,0,5,7\n2,Poor,0,6,8\n", "Line 2 .* 5 fields"),
-    "duplicate name": (text(header=[*HEADER[:4], "risk"]), "duplicate column name 'risk'.*columns 3, 5"),
+    "too many fields": (
+        with_line(7, "P99,Good,0,5,700,seen"),
+        "Line 7 of .* has 6 fields where the header has 5",
+    ),
+    "a long row and a short one": (
+        with_line(7, "P99,Good,0,5,700,seen\nP98,Good,0.5,700"),
+        "Line 7 .* 6 fields",
+    ),
+    "unquoted decimal commas": (
+        "id,outcome,risk,points\n1,Good,0,5,7\n2,Poor,0,6,8\n",
+        "Line 2 .* 5 fields",
+    ),
+    "duplicate name": (
+        text(header=[*HEADER[:4], "risk"]),
+        "duplicate column name 'risk'.*columns 3, 5",
+    ),
     "two names fit": (text(header=["RISK", "outcome", "Risk", "points", "r"]), "'RISK', 'Risk'"),
-    "misspelt name": ("Title\n" + text(header=["id", "outcome", "risc", "points", "r"], separator=";"), "Did you mean 'risc'"),
+    "misspelt name": (
+        "Title\n" + text(header=["id", "outcome", "risc", "points", "r"], separator=";"),
+        "Did you mean 'risc'",
+    ),
     "empty": ("", "is empty"),
     "blank": ("\n \n", "is empty"),
     "header only": (text([]), "no rows"),
@@ -284,9 +314,15 @@ FAULTS = {
     "truncated in the first field": (CLEAN + "P3", "Line 32 .*truncated"),
     "open quote": (with_line(7, 'P99,Good,0.5,700,"seen'), "Line 7 .*not closed"),
     "summed labels": (CLEAN + ",10,12.3,40000,\n", "The rarest, 10, is first in row 31 .line 32"),
-    "too many columns": ("outcome,risk,points" + ",x" * limits.MAX_COLUMNS + "\n1,2,3\n", "limit of 100,000"),
-    "endless line": (CLEAN * 40 + "x" * (limits.MAX_LINE_BYTES + 2**20), "Line 1,241 .*limit of 16 MiB"),
-}  # fmt: skip
+    "too many columns": (
+        "outcome,risk,points" + ",x" * limits.MAX_COLUMNS + "\n1,2,3\n",
+        "limit of 100,000",
+    ),
+    "endless line": (
+        CLEAN * 40 + "x" * (limits.MAX_LINE_BYTES + 2**20),
+        "Line 1,241 .*limit of 16 MiB",
+    ),
+}
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -45,7 +45,8 @@ def write_xlsx(path, sheets, corner=(0, 0)):
 def write_ods(table, path):
     def cell(value):
         kind = 'string"' if isinstance(value, str) else f'float" office:value="{value}"'
-        return f'<table:table-cell office:value-type="{kind}><text:p>{value}</text:p></table:table-cell>'
+        shown = f"<text:p>{value}</text:p>"
+        return f'<table:table-cell office:value-type="{kind}>{shown}</table:table-cell>'
 
     rows = (f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in cells(table))
     with zipfile.ZipFile(path, "w") as archive:

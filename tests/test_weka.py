@@ -202,11 +202,19 @@ def test_arff_that_is_written_reads_back(saved, data):
 
 
 LAYOUTS = {
-    "command line": (" inst#     actual  predicted error {}", "{:>6} {:>10} {:>10}   {:1}   {} ", ","),
+    "command line": (
+        " inst#     actual  predicted error {}",
+        "{:>6} {:>10} {:>10}   {:1}   {} ",
+        ",",
+    ),
     "with attributes": (" inst#  actual  predicted error {} (x,y)", "{} {} {} {} {} (6,1:2)", ","),
-    "Explorer": ("inst#,    actual, predicted, error, probability {}", "{:>6} {:>10} {:>10}      {:1}  {}", "  "),
+    "Explorer": (
+        "inst#,    actual, predicted, error, probability {}",
+        "{:>6} {:>10} {:>10}      {:1}  {}",
+        "  ",
+    ),
     "CSV": ("inst#,actual,predicted,error,{}", "{},{},{},{},{}", ","),
-}  # fmt: skip
+}
 CLASS_NAMES = st.sampled_from(
     ["tested_n", "same cut", "class 1", "0", "1", "+", "-", "<=50K", "好"]
 )

@@ -4,10 +4,14 @@ Asked for some columns only, Polars does not notice a row with too many fields, 
 quotes (5" disk) as joining rows. Either would give a wrong result in silence.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from rocwise.core.compile import kernel
 from rocwise.core.types import Array
@@ -15,9 +19,10 @@ from rocwise.tables.document import Document
 from rocwise.tables.limits import MAX_LINE_BYTES, check_line
 
 _PIECE_BYTES = 1 << 18
-_NEWLINE, _RETURN, _QUOTE, _SPACE = b'\n\r" '
+_WORD = 64
+_NEWLINE, _RETURN, _QUOTE, _SPACE, _POINT = b'\n\r" .'
 _EMPTY, _SHORT, _LONG = 1, 2, 3
-_ONE, _LAST_BIT = np.uint64(1), np.uint64(63)
+_ZERO, _ONE, _LAST_BIT = np.uint64(0), np.uint64(1), np.uint64(_WORD - 1)
 
 
 class Mark(NamedTuple):
@@ -35,54 +40,73 @@ class Audit:
     standard: bool = True
     """Whether every quote opens or closes a field, and every line ends in a line feed."""
     ends_in_newline: bool = True
-    _rows: list[Array] = field(default_factory=lambda: [np.empty((0, 2), np.int64)])
+    has_points: bool = False
+    odd_rows: list[Array] = field(default_factory=lambda: [np.empty((0, 2), np.int64)])
 
     def rows(self) -> tuple[Array, Array, Array]:
         """The rows that are empty, that have too few fields, and that have too many filled."""
-        rows, kinds = np.concatenate(self._rows).T
+        rows, kinds = np.concatenate(self.odd_rows).T
         return rows[kinds == _EMPTY], rows[kinds == _SHORT], rows[kinds == _LONG]
 
 
 def audit(document: Document, start: Mark, separator: str, width: int) -> Audit:
     found = Audit([start])
     row, offset, line = start
-    state = np.zeros(2, np.int64)
+    state, odd = np.zeros(3, np.int64), np.empty((0, 2), np.int64)
     with document.open() as file:
         file.seek(offset)
-        while piece := file.read(_PIECE_BYTES):
-            rest = file.readline(MAX_LINE_BYTES + 1)
-            if len(rest) > MAX_LINE_BYTES and b"\r" not in rest:
-                check_line(len(rest), line + piece.count(b"\n"), document.name)
-            piece += rest
-            offset += len(piece)
-            found.ends_in_newline = piece.endswith(b"\n")
-            piece = piece if found.ends_in_newline else piece + b"\n"
+        for piece, size in _pieces(file):
+            if size > MAX_LINE_BYTES and _RETURN not in piece:
+                last_start = piece.rfind(_NEWLINE, 0, size - 1) + 1
+                check_line(
+                    size - last_start, line + piece.count(_NEWLINE, 0, last_start), document.name
+                )
+            offset += size
+            if piece[size - 1] != _NEWLINE:
+                found.ends_in_newline, piece[size], size = False, _NEWLINE, size + 1
+            odd = odd if size <= len(odd) else np.empty((2 * size, 2), np.int64)
             data = np.frombuffer(piece, np.uint8)
-            masks = _bit_masks(piece, data, (ord(separator), _NEWLINE, _QUOTE, _RETURN))
-            odd = np.empty((len(piece), 2), np.int64)
-            rows, lines, count, standard = _scan(
-                data, masks, ord(separator), width, row, state, odd
-            )
+            rows, lines, count, standard = _scan(data, size, ord(separator), width, row, state, odd)
             if not standard:
                 found.standard = False
                 return found
             if count:
-                found._rows.append(odd[:count].copy())
+                found.odd_rows.append(odd[:count].copy())
             row, line = row + rows, line + lines
             if not state[0]:
                 found.marks.append(Mark(row, offset, line))
-    found.standard = not state[0]
+    found.standard, found.has_points = not state[0], bool(state[2])
     return found
 
 
-def _bit_masks(piece: bytes, data: Array, characters: tuple[int, ...]) -> Array:
-    """For each character, a bit for each byte that is it, 64 to a word."""
-    masks = np.zeros((len(characters), -(-len(data) // 64) * 8), np.uint8)
-    for mask, character in zip(masks, characters, strict=True):
-        if character in piece:
-            bits = np.packbits(data == character, bitorder="little")
-            mask[: len(bits)] = bits
-    return masks.view("<u8")
+def _pieces(file: IO[bytes]) -> Iterator[tuple[bytearray, int]]:
+    """Whole lines, in one buffer that has over a word of zeros after them, and their size."""
+    buffer = bytearray(_PIECE_BYTES)
+    while size := file.readinto(memoryview(buffer)[:_PIECE_BYTES]):  # type: ignore[attr-defined]
+        rest = file.readline(MAX_LINE_BYTES + 1)
+        tail = rest + bytes(_WORD + 1)
+        if size + len(tail) > len(buffer):
+            buffer = buffer[:size] + bytes(2 * len(tail))
+        buffer[size : size + len(tail)] = tail
+        yield buffer, size + len(rest)
+
+
+def _compare_vector(_: Any, data: Any, start: Any, byte: Any) -> Any:
+    """A bit for each of the 64 bytes from `start` that equals `byte`: one vector comparison."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, offset, wanted = arguments
+        vector = ir.VectorType(ir.IntType(8), _WORD)
+        address = builder.gep(context.make_array(data)(context, builder, array).data, [offset])
+        loaded = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+        first = builder.insert_element(vector(None), wanted, ir.IntType(32)(0))
+        repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _WORD)(None))
+        return builder.bitcast(builder.icmp_unsigned("==", loaded, repeated), ir.IntType(_WORD))
+
+    return types.uint64(data, types.intp, types.uint8), generate
+
+
+_matches: Any = intrinsic(_compare_vector)
 
 
 @kernel
@@ -96,28 +120,29 @@ def _count_bits(word: np.uint64) -> int:
 
 @kernel
 def _scan(
-    data: Array, masks: Array, separator: int, width: int, first_row: int, state: Array, odd: Array
+    data: Array, size: int, separator: int, width: int, first_row: int, state: Array, odd: Array
 ) -> tuple[int, int, int, bool]:
     """Count rows and lines, list the odd rows in `odd`, and say if the form is standard.
 
-    `state` carries from piece to piece whether a quote is open, and the separators seen in the row.
+    `state` carries from piece to piece whether a quote is open, the separators seen in the row,
+    and whether a point was seen. The other variables hold a bit for each of 64 bytes.
     """
     in_quotes, separators = np.uint64(-state[0]), state[1]
     rows = lines = count = 0
-    after_boundary, after_closing, after_return, faults = (
-        _ONE,
-        np.uint64(0),
-        np.uint64(0),
-        np.uint64(0),
-    )
-    for word in range(masks.shape[1]):
-        seps, ends, quotes, returns = masks[0, word], masks[1, word], masks[2, word], masks[3, word]
+    has_content = state[0] != 0
+    after_boundary = _ONE
+    after_closing = after_return = faults = points = _ZERO
+    for start in range(0, size, _WORD):
+        seps, ends = _matches(data, start, separator), _matches(data, start, _NEWLINE)
+        quotes, returns = _matches(data, start, _QUOTE), _matches(data, start, _RETURN)
+        points |= _matches(data, start, _POINT)
         lines += _count_bits(ends)
         inside = quotes
-        for shift in (1, 2, 4, 8, 16, 32):  # Each bit becomes the parity of the quotes up to it.
-            inside ^= inside << np.uint64(shift)
+        if quotes:
+            for step in range(6):  # Each bit becomes the parity of the quotes up to it.
+                inside ^= inside << np.uint64(1 << step)
         inside ^= in_quotes
-        in_quotes = np.uint64(0) - (inside >> _LAST_BIT)
+        in_quotes = _ZERO - (inside >> _LAST_BIT)
         boundary, closing = seps | ends | quotes, quotes & ~inside
         faults |= quotes & inside & ~(boundary << _ONE | after_boundary)
         faults |= (closing << _ONE | after_closing) & ~(boundary | returns)
@@ -125,21 +150,31 @@ def _scan(
         after_boundary, after_closing = boundary >> _LAST_BIT, closing >> _LAST_BIT
         after_return = returns >> _LAST_BIT
 
+        content = ~(boundary | returns | _matches(data, start, _SPACE))
         seps, ends = seps & ~inside, ends & ~inside
         while ends:
             before = (ends - _ONE) & ~ends
             fields = separators + _count_bits(seps & before) + 1
-            seps, ends, separators = seps & ~before, ends & (ends - _ONE), 0
-            filled, at = fields, 64 * word + _count_bits(before) - 1
-            while at >= 0 and data[at] in (separator, _SPACE, _QUOTE, _RETURN):
-                filled -= data[at] == separator
-                at -= 1
-            is_empty = filled <= 1 and (at < 0 or data[at] == _NEWLINE)
-            if is_empty or fields < width or filled > width:
-                odd[count, 0] = first_row + rows
-                odd[count, 1] = _EMPTY if is_empty else _SHORT if fields < width else _LONG
-                count += 1
-            rows += 1
+            has_content |= (content & before) != _ZERO
+            if (fields != width) | (not has_content):
+                end = start + _count_bits(before)
+                is_long = fields - _trailing_separators(data, end, separator) > width
+                if not has_content or fields < width or is_long:
+                    odd[count, 0] = first_row + rows
+                    odd[count, 1] = _EMPTY if not has_content else _LONG if is_long else _SHORT
+                    count += 1
+            seps, content, ends = seps & ~before, content & ~before, ends & (ends - _ONE)
+            rows, separators, has_content = rows + 1, 0, False
         separators += _count_bits(seps)
-    state[0], state[1] = in_quotes != 0, separators
+        has_content |= content != _ZERO
+    state[0], state[1], state[2] = in_quotes != 0, separators, state[2] or points != 0
     return rows, lines, count, not faults
+
+
+@kernel
+def _trailing_separators(data: Array, end: int, separator: int) -> int:
+    count = 0
+    while end > 0 and data[end - 1] in (separator, _SPACE, _QUOTE, _RETURN):
+        count += data[end - 1] == separator
+        end -= 1
+    return count

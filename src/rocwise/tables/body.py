@@ -1,5 +1,6 @@
 """From the cells under a header to columns of data, for text files and sheets alike."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from rocwise.core.results import Note
 from rocwise.core.two_classes import MISSING_MARKERS
 from rocwise.core.types import Array
 from rocwise.tables.header import Row, filled, is_data
-from rocwise.tables.numbers import Converter, looks_numeric, usual_mark
+from rocwise.tables.numbers import Converter, largest_size, looks_numeric
 from rocwise.tables.table import Column, ReadOptions, Role, Table
 
 # A summary word may also be a class or a grade, so it counts only at the end and if it is new.
@@ -25,7 +26,6 @@ _SUMMARY = re.compile(
 )
 _MOST_FOOTER_ROWS = 30
 _ROWS_TO_TRUST_A_SUM = 10
-_MARK_SAMPLE_CELLS = 5000
 
 
 class Body(NamedTuple):
@@ -47,6 +47,8 @@ class Body(NamedTuple):
     row: Callable[[int], Row]
     number: Callable[[int], int]
     """A row's number in the user's terms."""
+    file_mark: Callable[[], str | None]
+    """The decimal mark that the file shows, for columns that show none of their own."""
     numbers: dict[int, pl.Series]
     """By position, the values of cells that the file stores as numbers."""
 
@@ -76,8 +78,7 @@ def read_body(body: Body, columns: Sequence[Column], options: ReadOptions) -> tu
         keep[skipped] = False
         return cells.filter(pl.Series(keep))
 
-    # A sheet shows its number cells with points, which says nothing of its text cells.
-    converter = Converter(locate, options.decimal, None if body.numbers else file_mark(body.sample))
+    converter = Converter(locate, options.decimal, body.file_mark)
     stored = {position: data(numbers) for position, numbers in body.numbers.items()}
     values = [
         converter.convert(data(cells), name, role, stored.get(position))
@@ -85,13 +86,6 @@ def read_body(body: Body, columns: Sequence[Column], options: ReadOptions) -> tu
     ]
     notes = [*_skip_notes(body, others, height), *_sum_notes(values, locate)]
     return Table([column.name for column in columns], values, locate, notes), skipped
-
-
-def file_mark(sample: Sequence[Row]) -> str | None:
-    rows = (
-        sample[: _MARK_SAMPLE_CELLS // max(map(len, sample), default=1) + 1] if any(sample) else []
-    )
-    return usual_mark(cell for row in rows for cell in row if "," in cell or "." in cell)
 
 
 def _rows_that_are_not_data(
@@ -143,7 +137,7 @@ def _rows_that_are_not_data(
     if len(body.sample) > 2 and _holds_units(body.sample, columns, is_new):
         yield 0, "units or a rule under the header"
     if all(cells.dtype == pl.String for cells in body.cells):
-        repeats = body.cells[0].str.contains(columns[0].name, literal=True).arg_true()
+        repeats = (body.cells[-1] == columns[-1].name).arg_true()
         for column, cells in zip(columns, body.cells, strict=True):
             repeats = repeats.filter(
                 cells.gather(repeats).str.strip_chars("\ufeff ") == column.name
@@ -193,7 +187,13 @@ def _sum_notes(values: Sequence[pl.Series], locate: Callable[[int], str]) -> Ite
     numbers = [column for column in values if column.dtype == pl.Float64 and column[-1]]
     if len(values[0]) <= _ROWS_TO_TRUST_A_SUM or not numbers:
         return
-    if all(np.isclose(column[-1], float(column.head(-1).sum()), rtol=1e-4) for column in numbers):
+
+    def ends_in_sum(column: pl.Series) -> bool:
+        above = column.head(-1)
+        stands_out = abs(column[-1]) >= largest_size(above.head(1000))
+        return stands_out and math.isclose(column[-1], above.sum(), rel_tol=1e-4)
+
+    if all(map(ends_in_sum, numbers)):
         yield Note(
             "maybe-totals",
             f"The numbers in {locate(len(values[0]) - 1)} are the sums of those above. "

@@ -33,9 +33,9 @@ def read_dataset(
 ) -> tuple[Any, ...]:
     """The attributes as a Polars frame, and the label column (by default the last) as a series.
 
-    Columns of numbers become integers or floats and the rest text, as do those named in `nominal`. ARFF's
-    nominal attributes become `pl.Enum`. With `return_weights`, ARFF's instance weights come third.
-    Skipped lines are reported by a `ResultWarning`. docs/files.md lists the formats.
+    Columns of numbers become integers or floats. The rest stay text, as do those in `nominal`.
+    ARFF's nominal attributes become `pl.Enum`, and with `return_weights` its instance weights come
+    third. Skipped lines are reported by a `ResultWarning`. docs/files.md lists the formats.
     """
     names = [nominal] if isinstance(nominal, str) else nominal
     reader = Reader(path, ReadOptions(sheet, encoding, decimal, names))

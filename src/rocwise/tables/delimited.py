@@ -1,20 +1,20 @@
 """CSV and its kin. Polars parses the columns in use while `audit` checks the shape of every row."""
 
-import io
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import polars as pl
 
+from rocwise.core.arrays import LARGEST_EXACT_INTEGER
 from rocwise.core.errors import InputError, counted, quoted
 from rocwise.core.results import Note
 from rocwise.core.types import Array
 from rocwise.tables.audit import Audit, Mark, audit
-from rocwise.tables.body import Body, file_mark, read_body
+from rocwise.tables.body import Body, read_body
 from rocwise.tables.dialect import (
     Dialect,
     find_dialect,
@@ -24,7 +24,7 @@ from rocwise.tables.dialect import (
 )
 from rocwise.tables.document import Document
 from rocwise.tables.header import Row
-from rocwise.tables.numbers import loses_integers
+from rocwise.tables.numbers import file_mark, largest_size
 from rocwise.tables.table import DECIMAL_MARKS, Column, ReadOptions, Request, Role, Table, select
 
 _MOST_DOUBTFUL_ROWS = 10_000
@@ -42,9 +42,12 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
     columns = select(request, dialect.header, document.name, options)
     offset = document.bom_size() + len("".join(head[: dialect.body_line]).encode())
     start = Mark(0, offset, dialect.body_line + 1)
+    mark = cache(partial(file_mark, dialect.sample))
+    has_commas = any("," in cell for row in dialect.sample for cell in row)
+    decimal_comma = (DECIMAL_MARKS.get(options.decimal or "") or (has_commas and mark())) == ","
     with ThreadPoolExecutor(1) as helper:
         auditing = helper.submit(audit, document, start, dialect.separator, len(dialect.header))
-        cells = _typed_cells(document, dialect, columns, options)
+        cells = _typed_cells(document, dialect, columns, decimal_comma)
         shape = auditing.result()
     if not shape.standard:
         standard = with_standard_quotes(with_line_feeds(document), dialect)
@@ -54,7 +57,7 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
     empty, short, long = shape.rows()
     if len(long):
         raise rows.too_many_fields(int(long[0]))
-    if cells is None:
+    if cells is None or not _exact(cells, may_be_thousands=decimal_comma and shape.has_points):
         cells = _cells(document, dialect, columns, {})
     body = Body(
         source=document.name,
@@ -67,6 +70,7 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
         doubtful=short[:_MOST_DOUBTFUL_ROWS],
         row=rows.cells,
         number=rows.line,
+        file_mark=mark,
         numbers={},
     )
     if not shape.ends_in_newline and rows.count - 1 in short[-1:] and rows.is_cut_off(short):
@@ -78,22 +82,26 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
 
 
 def _typed_cells(
-    document: Document, dialect: Dialect, columns: Sequence[Column], options: ReadOptions
+    document: Document, dialect: Dialect, columns: Sequence[Column], decimal_comma: bool
 ) -> list[pl.Series] | None:
     """The columns, with plain numbers parsed on the way in; None if one is not plain after all."""
     types: dict[int, type[pl.DataType]] = {}
-    mark = DECIMAL_MARKS[options.decimal] if options.decimal else file_mark(dialect.sample)
     for position, _, role in columns:
         sample = (row[position] for row in dialect.sample if len(row) > position)
-        if role is Role.NUMBER and mark != ",":
+        if role is Role.NUMBER:
             types[position] = pl.Float64
         elif role is Role.LABEL and all(map(_SMALL_INTEGER.fullmatch, sample)):
             types[position] = pl.Int8
     try:
-        cells = _cells(document, dialect, columns, types)
+        return _cells(document, dialect, columns, types, decimal_comma)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
-    return None if any(c.dtype == pl.Float64 and loses_integers(c) for c in cells) else cells
+
+
+def _exact(cells: Sequence[pl.Series], may_be_thousands: bool) -> bool:
+    """Floats merge huge integers, and among decimal commas Polars reads 1.234 as a decimal too."""
+    limit = 1 if may_be_thousands else LARGEST_EXACT_INTEGER
+    return all(largest_size(column) < limit for column in cells if column.dtype == pl.Float64)
 
 
 def _cells(
@@ -101,6 +109,7 @@ def _cells(
     dialect: Dialect,
     columns: Sequence[Column],
     types: dict[int, type[pl.DataType]],
+    decimal_comma: bool = False,
 ) -> list[pl.Series]:
     scan = pl.scan_csv(
         document.content,
@@ -108,6 +117,7 @@ def _cells(
         separator=dialect.separator,
         skip_lines=dialect.body_line,
         schema={str(i): types.get(i, pl.String) for i in range(len(dialect.header))},
+        decimal_comma=decimal_comma,
         truncate_ragged_lines=True,
         extra_columns="ignore",
         missing_columns="insert",
@@ -168,15 +178,17 @@ class _Rows:
 
     def _find(self, index: int) -> tuple[int, Row]:
         at = bisect_right(self._marks, index, key=lambda mark: mark.row) - 1
-        return self._piece(at)[index - self._marks[at].row]
+        lines, starts = self._piece(at)
+        first, stop = starts[index - self._marks[at].row :][:2].tolist()
+        text = b"\n".join(lines[first:stop]).decode(errors="replace")
+        ((_, row),) = parse([text], self._dialect.separator, self._document.name)
+        return self._marks[at].line + first, row
 
-    def _read_piece(self, at: int) -> list[tuple[int, Row]]:
+    def _read_piece(self, at: int) -> tuple[list[bytes], Array]:
+        """The lines between two marks, and at which of them rows start."""
         start, stop = self._marks[at : at + 2]
         with self._document.open() as file:
             file.seek(start.offset)
-            text = file.read(stop.offset - start.offset).decode(errors="replace")
-        parsed = list(parse(io.StringIO(text), self._dialect.separator, self._document.name))
-        starts = [0, *(end for end, _ in parsed)]
-        return [
-            (start.line + before, row) for before, (_, row) in zip(starts, parsed, strict=False)
-        ]
+            lines = file.read(stop.offset - start.offset).split(b"\n")
+        quotes = np.cumsum([0, *(line.count(b'"') for line in lines)])
+        return lines, np.flatnonzero(quotes % 2 == 0)

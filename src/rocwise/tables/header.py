@@ -10,6 +10,8 @@ from rocwise.tables.table import Request
 
 Row = Sequence[str]
 
+_MOST_ROWS_ABOVE = 200
+
 
 class Candidate(NamedTuple):
     """Of two ways to read a file, the greater candidate is the better."""
@@ -27,10 +29,14 @@ def find_header(rows: Sequence[Row], request: Request) -> Candidate:
     def names_found(row: Row) -> int:
         return len(wanted.intersection(map(folded, row))) if wanted else 0
 
-    complete = (i for i, row in enumerate(rows) if wanted and names_found(row) == len(wanted))
+    complete = (
+        i
+        for i, row in enumerate(rows[:_MOST_ROWS_ABOVE])
+        if wanted and names_found(row) == len(wanted)
+    )
     index = next(complete, None)
     if index is None:
-        index = _first_full_row(rows)
+        index = _first_full_row(rows[: 2 * _MOST_ROWS_ABOVE])
     lengths = Counter(len(row) for row in rows[index:] if len(row) > 1)
     usual = max(lengths.values(), default=0) if rows and len(rows[index]) > 1 else 0
     regularity = usual / max(sum(map(any, rows)), 1)

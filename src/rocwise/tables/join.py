@@ -59,5 +59,5 @@ def _check_unique(side: Ids, key: pl.Series) -> None:
         first = side.locate((~key.is_first_distinct()).arg_true()[0])
         raise InputError(
             f"{column} has {counted(len(repeated), 'duplicate id')} "
-            f"({listing(repeated, limit=3)}), first repeated in {first}. Each row needs an id of its own."
+            f"({listing(repeated, limit=3)}), first repeated in {first}. Each row needs its own."
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 import polars as pl
 
@@ -20,22 +21,25 @@ def looks_numeric(cell: str) -> bool:
     return len(cell) < 50 and _LOOKS_NUMERIC.fullmatch(cell.strip()) is not None
 
 
-def usual_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark of those cells that can be read only one way, if they agree."""
-    return _evident_mark(_cleaned(pl.Series(list(cells), dtype=pl.String)))
+def file_mark(rows: Iterable[Iterable[str]]) -> str | None:
+    """The decimal mark of the first cells that can be read only one way, if they agree."""
+    cells = (cell for row in rows for cell in row if "," in cell or "." in cell)
+    return _evident_mark(_cleaned(pl.Series(list(islice(cells, _SAMPLE)), dtype=pl.String)))
 
 
-def loses_integers(numbers: pl.Series) -> bool:
-    """Whether these floats are large enough to have merged whole numbers."""
+def largest_size(numbers: pl.Series) -> float:
     low, high = numbers.to_frame("x").select(low=pl.min("x"), high=pl.max("x")).row(0)
-    return max(-(low or 0), high or 0) >= LARGEST_EXACT_INTEGER
+    return float(max(-(low or 0), high or 0))
 
 
 class Converter:
     """Turns one table's text columns into what their roles need."""
 
     def __init__(
-        self, locate: Callable[[int], str], decimal: str | None, file_mark: str | None = None
+        self,
+        locate: Callable[[int], str],
+        decimal: str | None,
+        file_mark: Callable[[], str | None] = lambda: None,
     ) -> None:
         self._locate = locate
         self._chosen_mark = decimal and DECIMAL_MARKS[decimal]
@@ -56,7 +60,7 @@ class Converter:
             return words.set(words.is_in(["", "?"]).fill_null(False), None)
         if len(bad):
             raise self._bad_cell(column, name, role, mark, bad)
-        if loses_integers(numbers):
+        if largest_size(numbers) >= LARGEST_EXACT_INTEGER:
             integers = _cleaned(column).cast(pl.Int128, strict=False)
             return integers if integers.null_count() == numbers.null_count() else numbers
         is_whole = role is Role.ANY and (numbers % 1 == 0).all()
@@ -67,23 +71,24 @@ class Converter:
         mark = _evident_mark(_cleaned(column.head(_SAMPLE)))
         if mark is not None:
             return mark
-        if self._file_mark != "," and not column.str.contains(",", literal=True).any():
+        elsewhere = self._file_mark()
+        if elsewhere != "," and not column.str.contains(",", literal=True).any():
             return "."
         text = _cleaned(column)
         mark = _evident_mark(text)
         if mark is not None:
             return mark
         # Other columns' commas do not make 1.234 a thousand: programs write points everywhere.
-        for doubtful in (",", ".") if self._file_mark == "," else (",",):
+        for doubtful in (",", ".") if elsewhere == "," else (",",):
             rows = text.str.contains(_grouped_once(doubtful)).arg_true()
-            if len(rows) and (doubtful == "." or self._file_mark is None):
+            if len(rows) and (doubtful == "." or elsewhere is None):
                 cell = column[rows[0]]
                 raise InputError(
                     f"{quoted(cell)} in column {quoted(name)}, {self._locate(rows[0])}, is "
                     f"ambiguous: the {_NAMES[doubtful]} may mark decimals or thousands. Say which "
                     "with --decimal comma or --decimal point (in Python, decimal=)."
                 )
-        return self._file_mark or "."
+        return elsewhere or "."
 
     def _bad_cell(
         self, column: pl.Series, name: str, role: Role, mark: str, bad: pl.Series

@@ -55,6 +55,7 @@ def read_workbook(document: Document, request: Request, options: ReadOptions) ->
         doubtful=np.empty(0, np.int64),
         row=lambda index: [cell or "" for cell in text.row(index)],
         number=lambda index: start + index + 1,
+        file_mark=lambda: None,  # Number cells come with points, whatever the text cells use.
         numbers=numbers,
     )
     table, _ = read_body(body, columns, options)
