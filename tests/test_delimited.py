@@ -260,6 +260,8 @@ def test_classes_that_must_survive(run, negative, positive):
 def test_a_class_called_average_is_no_totals_row(run):
     rows = [["Average", 1], ["Poor", 3], ["Average", 2]]
     assert run(text(rows, ["outcome", "risk"]), scores="risk").rows == 3
+    by_class = [["Poor", 3]] * 2000 + [["Average", 2]] * 2
+    assert run(text(by_class, ["outcome", "risk"]), scores="risk").rows == 2002
 
 
 def test_an_unnamed_totals_row_is_pointed_out(run):

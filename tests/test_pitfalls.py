@@ -78,7 +78,7 @@ REFUSED = {
     "a third label, positive named": ([0, 1, 0, 2, 1], S, {"pos_label": 1}, "3 classes"),
     "a missing label": ([0, 1, NAN, 0, 1], S, {}, "1 missing value, first in row 3"),
     "a fractional label": ([0, 0.9, 0, 1, 1], S, {}, r"0\.9"),
-    "an absent positive class": (Y, S, {"pos_label": 2}, "positive class .?2.? is not in"),
+    "an absent positive class": (Y, S, {"pos_label": 2}, "0 and 1, but not the positive class .?2"),
     "unequal lengths": (Y, S[:4], {}, "5 rows but .* has 4"),
     "negative weights": (Y, S, {"w": [1, 1, -1, 1, 1]}, "negative.*row 3"),
     "missing scores": ([0, 0, 1, 1], [0.1, NAN, 0.3, NAN], {}, "2 missing values, first in row 2"),

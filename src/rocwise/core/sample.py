@@ -87,10 +87,12 @@ def read_sample(
     return Sample(_is_positive(truth, sides), weights, scored, called, *sides, dropped, notes)
 
 
-def ready_as_given(y_true: ArrayLike, y_score: ArrayLike) -> tuple[Array, Array] | None:
-    """The keys and positives of NumPy input that `read_sample` would pass unchanged, or None.
+def ready_as_given(
+    y_true: ArrayLike, y_score: ArrayLike, weights: ArrayLike
+) -> tuple[Array, Array, Array | None] | None:
+    """The keys, positives and weights of NumPy input that `read_sample` would pass unchanged.
 
-    In a hot loop over small arrays, this spares a third of each call.
+    In a hot loop over small arrays, this spares half of each call.
     """
     if type(y_true) is not np.ndarray or type(y_score) is not np.ndarray:
         return None
@@ -99,7 +101,12 @@ def ready_as_given(y_true: ArrayLike, y_score: ArrayLike) -> tuple[Array, Array]
     is_positive = indicator(y_true)
     if is_positive is None or np.count_nonzero(np.isnan(y_score)):
         return None
-    return read_only(y_score), read_only(is_positive)
+    if weights is not None:
+        checked, notes = read_weights(weights, _ARRAYS.weight, _ARRAYS.row)
+        weights = checked.values
+        if notes or not checked.all_positive or len(weights) != len(y_true):
+            return None
+    return read_only(y_score), read_only(is_positive), weights
 
 
 def _reversed_models(option: bool | Collection[str], models: Collection[str]) -> Collection[str]:

@@ -31,7 +31,9 @@ def thread_count() -> int:
 
 def chunks(length: int) -> list[slice]:
     """Cut `range(length)` into a power of two of near-equal slices, each worth a thread's while."""
-    count = min(1 << max((length // _MIN_CHUNK).bit_length() - 1, 0), _MAX_CHUNKS)
+    if length < 2 * _MIN_CHUNK:
+        return [slice(0, length)]
+    count = min(1 << ((length // _MIN_CHUNK).bit_length() - 1), _MAX_CHUNKS)
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
 
 

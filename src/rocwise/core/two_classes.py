@@ -60,8 +60,8 @@ def choose_classes(classes: Sequence[Label], name: str, pos_label: Label) -> tup
     if len(classes) == 1:
         return classes[0], wanted
     raise InputError(
-        f"The positive class {quoted(pos_label)} is not in {name}, which holds "
-        f"{' and '.join(map(quoted, classes))}. {suggestion(str(pos_label), map(str, classes))}"
+        f"{name} holds {' and '.join(map(quoted, classes))}, but not the positive class "
+        f"{quoted(pos_label)}. {suggestion(str(pos_label), map(str, classes))}"
     )
 
 

@@ -68,9 +68,11 @@ def _checked(
     drop_missing: bool,
     lower_is_positive: bool = False,
 ) -> tuple[Array, Array, Array | None]:
-    no_options = pos_label is None and sample_weight is None and not lower_is_positive
-    if no_options and (ready := ready_as_given(y_true, y_score)):
-        return *ready, None
+    as_usual = (
+        pos_label is None or (type(pos_label) is int and pos_label == 1)
+    ) and not lower_is_positive
+    if as_usual and (ready := ready_as_given(y_true, y_score, sample_weight)):
+        return ready
     sample = read_sample(
         y_true,
         {"y_score": y_score},

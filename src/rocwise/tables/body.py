@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +71,8 @@ def read_body(body: Body, columns: Sequence[Column], options: ReadOptions) -> tu
 
     def locate(index: int) -> str:
         row = index + int(np.searchsorted(kept_before, index, side="right"))
-        return f"row {index + 1:,} ({body.unit} {body.number(row):,} of {body.source})"
+        place = f"{body.unit} {body.number(row):,} of {body.source}"
+        return place if body.unit == "row" else f"row {index + 1:,} ({place})"
 
     def data(cells: pl.Series) -> pl.Series:
         if not len(skipped) or skipped[0] == height - len(skipped):
@@ -96,12 +99,17 @@ def _rows_that_are_not_data(
         body.empty[(body.empty < len(body.sample)) | (body.empty >= height - 1000)].tolist()
     )
 
+    @cache
+    def values(position: int) -> Counter[str]:
+        return Counter(folded(row[position]) for row in body.sample if len(row) > position)
+
     def is_new(row: Row, position: int, index: int) -> bool:
-        """Whether no other row of data near the top has this cell's text."""
-        text = folded(row[position])
-        return not any(
-            other != index and len(cells) > position and folded(cells[position]) == text
-            for other, cells in enumerate(body.sample)
+        """Whether this cell's text is neither in the row above nor in another near the top."""
+        repeats_above = index > 0 and body.row(index - 1)[position : position + 1] == [
+            row[position]
+        ]
+        return not repeats_above and values(position)[folded(row[position])] <= (
+            index < len(body.sample)
         )
 
     def kind(index: int, at_end: bool) -> str | None:
@@ -115,14 +123,13 @@ def _rows_that_are_not_data(
         if at_end and _SUMMARY.fullmatch(folded(first)) and is_new(row, positions[0], index):
             return "a totals row"
         if len(positions) == 1 < len(body.header) and not looks_numeric(first):
+            if folded(first) in MISSING_MARKERS:
+                return None
+            if first.startswith("#"):
+                return "a comment"
             set_apart = " " in first or not first[0].isalnum() or index - 1 in empty
-            is_remark = set_apart if at_end else first.startswith("#")
-            if (
-                is_remark
-                and folded(first) not in MISSING_MARKERS
-                and is_new(row, positions[0], index)
-            ):
-                return "a footer" if at_end else "a comment"
+            if at_end and set_apart:
+                return "a footer" if is_new(row, positions[0], index) else None
         return None
 
     for index in dict.fromkeys([*range(len(body.sample)), *body.doubtful.tolist()]):

@@ -38,7 +38,7 @@ def read_json_lines(document: Document, request: Request, options: ReadOptions) 
     # says where a fault is. Its records go back to Polars as plain lines.
     found = list(_records(document))
     records = [record for _, record in found]
-    plain = document.rewritten("\n".join(map(json.dumps, records)))
+    plain = document.rewritten("\n".join(json.dumps(one, ensure_ascii=False) for one in records))
     return _read(plain, _keys(records), lambda index: found[index][0], request, options)
 
 
@@ -64,7 +64,8 @@ def _read(
 
 
 def _keys(records: Iterable[Any]) -> list[str]:
-    return list(dict.fromkeys(key for record in records for key in dict.keys(record)))
+    keys = dict.fromkeys(key for record in records for key in dict.keys(record))
+    return [key.encode(errors="replace").decode() for key in keys]  # JSON allows half a character.
 
 
 def _records(document: Document) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -32,10 +32,10 @@ def read_workbook(document: Document, request: Request, options: ReadOptions) ->
         _check_size(document)
         book = fastexcel.read_excel(document.read())
         sheet = _choose_sheet(book, request, options.sheet, document.name)
-        source = f"sheet {quoted(sheet.name)} of {document.name}"
+        source = f"{document.name}, sheet {quoted(sheet.name)}"
         start = sheet.header.row + 1
         header = [name.strip() for name in sheet.head[start - 1]]
-        columns = select(request, header, source[0].upper() + source[1:], options)
+        columns = select(request, header, source, options)
         numbers = _stored_numbers(book, sheet, columns, start)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, NotImplementedError) as error:
         raise InputError(
@@ -46,7 +46,7 @@ def read_workbook(document: Document, request: Request, options: ReadOptions) ->
     is_empty = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
     body = Body(
         source=source,
-        unit="sheet row",
+        unit="row",
         above=start - 1 if any(map(filled, sheet.head[: start - 1])) else 0,
         header=header,
         sample=sheet.head[start:],
