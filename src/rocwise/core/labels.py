@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise.core.arrays import as_vector, is_missing
+from rocwise.core.compile import kernel
 from rocwise.core.errors import InputError
+from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array, ArrayLike, Label
 
 MAX_CLASSES = 10_000
+_INDICATOR_TYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
 
 # A leading zero marks a code such as 007, which is not the number 7.
 _NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,17})(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
@@ -101,15 +104,26 @@ def find(wanted: Label, among: Sequence[Label]) -> int | None:
 
 def indicator(array: Array) -> Array | None:
     """Where the ones are, if the array holds zeros, ones and nothing else."""
-    kind = array.dtype.kind
-    if kind not in "biuf":
+    if array.dtype == np.bool_:
+        ones, count = array, int(np.count_nonzero(array))
+    elif array.dtype in _INDICATOR_TYPES:
+        ones = np.empty(len(array), np.bool_)
+        counts = over_chunks(_mark_ones, array, ones)
+        count = 0 if -1 in counts else sum(counts)
+    else:
         return None
-    ones = array if kind == "b" else array == 1
-    count = np.count_nonzero(ones)
-    only_zeros_besides = kind == "b" or count == np.count_nonzero(
-        array != 0 if kind == "f" else array
-    )
-    return ones if only_zeros_besides and 0 < count < len(array) else None
+    return ones if 0 < count < len(array) else None
+
+
+@kernel
+def _mark_ones(values: Array, ones: Array) -> int:
+    """How many there are, or -1 if the rest are not all zeros."""
+    count = zeros = 0
+    for i in range(len(values)):
+        ones[i] = values[i] == 1
+        count += values[i] == 1
+        zeros += values[i] == 0
+    return count if count + zeros == len(values) else -1
 
 
 def _from_numpy(array: Array, name: str) -> Labels:

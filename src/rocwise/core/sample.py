@@ -9,7 +9,7 @@ from rocwise.core.arrays import read_only
 from rocwise.core.errors import InputError, counted, listing, quoted
 from rocwise.core.labels import Labels, find, indicator, read_labels
 from rocwise.core.results import Note
-from rocwise.core.scores import KEY_TYPES, Scores, read_scores
+from rocwise.core.scores import KEY_TYPES, Scores, has_nan, read_scores
 from rocwise.core.two_classes import choose_classes, tidy
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.core.weights import Weights, read_weights
@@ -98,15 +98,15 @@ def ready_as_given(
         return None
     if y_score.ndim != 1 or y_score.shape != y_true.shape or y_score.dtype not in KEY_TYPES:
         return None
-    is_positive = indicator(y_true)
-    if is_positive is None or np.count_nonzero(np.isnan(y_score)):
+    keys, is_positive = read_only(y_score), indicator(y_true)
+    if is_positive is None or has_nan(keys):
         return None
     if weights is not None:
         checked, notes = read_weights(weights, _ARRAYS.weight, _ARRAYS.row)
         weights = checked.values
         if notes or not checked.all_positive or len(weights) != len(y_true):
             return None
-    return read_only(y_score), read_only(is_positive), weights
+    return keys, read_only(is_positive), weights
 
 
 def _reversed_models(option: bool | Collection[str], models: Collection[str]) -> Collection[str]:

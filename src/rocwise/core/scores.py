@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocwise.core.arrays import LARGEST_EXACT_INTEGER, as_vector, is_missing, read_only
+from rocwise.core.compile import kernel
 from rocwise.core.errors import InputError, quoted
+from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array, ArrayLike
 
 KEY_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
@@ -27,8 +29,7 @@ class Scores(NamedTuple):
     precision: np.dtype[Any]
 
     def missing(self) -> Array | None:
-        missing = np.isnan(self.keys)
-        return missing if np.count_nonzero(missing) else None
+        return np.isnan(self.keys) if has_nan(self.keys) else None
 
     def take(self, rows: Array) -> "Scores":
         return self._replace(keys=read_only(self.keys[rows]))
@@ -39,6 +40,18 @@ class Scores(NamedTuple):
         if self.levels is None:
             return values.astype(self.precision, copy=False)
         return self.levels[values.astype(np.intp)]
+
+
+def has_nan(keys: Array) -> bool:
+    return any(over_chunks(_count_nans, keys))
+
+
+@kernel
+def _count_nans(keys: Array) -> int:
+    count = 0
+    for i in range(len(keys)):
+        count += keys[i] != keys[i]
+    return count
 
 
 def read_scores(

@@ -13,6 +13,7 @@ from typing import TypeVar
 import numba
 
 from rocwise.core.errors import InputError
+from rocwise.core.types import Array
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -35,6 +36,13 @@ def chunks(length: int) -> list[slice]:
         return [slice(0, length)]
     count = min(1 << ((length // _MIN_CHUNK).bit_length() - 1), _MAX_CHUNKS)
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]
+
+
+def over_chunks(function: Callable[..., Outcome], *columns: Array) -> list[Outcome]:
+    """`function` of each chunk of these equally long columns."""
+    if len(columns[0]) < 2 * _MIN_CHUNK:
+        return [function(*columns)]
+    return parallel_map(lambda rows: function(*(c[rows] for c in columns)), chunks(len(columns[0])))
 
 
 def parallel_map(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:

@@ -10,6 +10,7 @@ from rocwise.core.arrays import read_only
 from rocwise.core.errors import InputError, counted
 from rocwise.core.results import Note
 from rocwise.core.scores import read_scores
+from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array, ArrayLike
 
 _SAFE_SIZES = (1e-30, 1e30)  # MCC multiplies four sums of weights.
@@ -33,7 +34,8 @@ def read_weights(
     weights = column.keys.astype(np.float64, copy=False)
     if column.levels is not None:
         weights = np.interp(weights, np.arange(len(column.levels)), column.levels.astype(float))
-    smallest, largest = weights.min(initial=math.inf), weights.max(initial=0)
+    extremes = over_chunks(lambda w: (w.min(initial=math.inf), w.max(initial=0)), weights)
+    smallest, largest = extremes[0] if len(extremes) == 1 else (np.min(extremes), np.max(extremes))
     if not (smallest >= 0 and largest < math.inf):  # Or one is missing.
         _refuse_impossible(weights, name, locate)
         largest = np.nanmax(weights, initial=0)

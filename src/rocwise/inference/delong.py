@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise.core.compile import kernel, summing_kernel
-from rocwise.core.threads import chunks, parallel_map
+from rocwise.core.threads import over_chunks, parallel_map
 from rocwise.core.types import Array
 from rocwise.ranking.areas import ratio_of_sums
 from rocwise.ranking.spans import Span
@@ -62,13 +62,10 @@ def paired_spread(
     """
     if math.isnan(first.value):
         return first
-    one, other = placements
     difference, sizes = first.value - second.value, np.array(first.sizes)
     # Placements are halves of whole numbers. Centred on one too, equal differences cancel exactly.
     centres = np.round(2 * difference * sizes[::-1] * (1, -1)) / 2
-    parts = parallel_map(
-        lambda rows: _powers(one[rows], other[rows], is_positive[rows], centres), chunks(len(one))
-    )
+    parts = over_chunks(lambda a, b, y: _powers(a, b, y, centres), *placements, is_positive)
     sums, squares = np.sum(parts, axis=0)
     return _spread(difference, sizes, np.maximum(squares - sums * sums / sizes, 0))
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rocwise.core.compile import kernel
-from rocwise.core.threads import chunks, parallel_map, thread_count
+from rocwise.core.threads import chunks, over_chunks, parallel_map, thread_count
 from rocwise.core.types import Array
 
 CLASS_BIT = 1
@@ -31,13 +31,7 @@ def sort_with_classes(keys: Array, is_positive: Array) -> Array | None:
     1e-153 to 1e153 in size.
     """
     packed = np.empty(len(keys))
-    if len(keys) < _SHARED_FROM_ROWS:
-        fits = _pack_classes(keys, is_positive, packed)
-    else:
-        pieces = chunks(len(keys))
-        fits = all(
-            parallel_map(lambda r: _pack_classes(keys[r], is_positive[r], packed[r]), pieces)
-        )
+    fits = all(over_chunks(_pack_classes, keys, is_positive, packed))
     return _sort(packed) if fits else None
 
 

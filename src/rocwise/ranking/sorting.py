@@ -67,6 +67,7 @@ def visit_rows(
         row_weights = None if weights is None else in_order[blocks[index]]
         values = np.empty(len(rows))
         if not _gather_keys(rows, mask, keys, true_keys, row_weights, values):
+            values[:] = keys[(rows & mask) >> 1] + 0.0
             order = np.argsort(-values, kind="stable")
             rows, values = rows[order], values[order]
             row_weights = None if row_weights is None else row_weights[order]
@@ -120,19 +121,20 @@ def _gather_keys(
     bits: Array, mask: int, keys: Array, true_keys: bool, weights: Array | None, out: Array
 ) -> bool:
     """Fetch the whole keys, and finish the sort by insertion. False if that would take too long."""
+    packed = bits.view(np.float64)
     if true_keys:
         for i in range(len(bits)):
             out[i] = keys[np.uint64((bits[i] & mask) >> 1)] + 0.0
     else:  # A packed key stands in for its own, unless a neighbour might tie with it.
-        packed = bits.view(np.float64)
         for i in range(len(bits)):
             out[i] = -packed[i]
-        for i in range(len(bits) - 1):
-            if not (bits[i] ^ bits[i + 1]) & ~mask:
-                out[i] = keys[np.uint64((bits[i] & mask) >> 1)]
-                out[i + 1] = keys[np.uint64((bits[i + 1] & mask) >> 1)]
     moves_left = _MOVES_PER_ROW * len(bits)
     for i in range(1, len(bits)):
+        if (bits[np.uint64(i)] ^ bits[np.uint64(i - 1)]) & ~mask:
+            continue
+        if not true_keys:
+            out[i - 1] = keys[(bits[i - 1] & mask) >> 1]
+            out[i] = keys[(bits[i] & mask) >> 1]
         j = i
         while j > 0 and out[j] > out[j - 1]:
             out[j], out[j - 1] = out[j - 1], out[j]
