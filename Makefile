@@ -24,7 +24,9 @@ bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed
 
 simulate: $(VENV)/installed
-	$(BIN)/python -m benchmarks.simulate
+	$(BIN)/python -m benchmarks.auc_simulation
+	$(BIN)/python -m benchmarks.coverage_simulation
+	$(BIN)/python -m benchmarks.band_simulation
 
 clean:
 	rm -rf $(VENV) build

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from benchmarks.ranking import predictions
@@ -17,7 +18,7 @@ from benchmarks.timing import Call, Race, best_times, duration
 
 SCRIPT = """
 import sys, pandas, sklearn.metrics
-table = pandas.read_parquet(sys.argv[1])
+table = pandas.read_parquet(sys.argv[1], columns=["y", "a"])
 print(sklearn.metrics.roc_auc_score(table.y, table.a))
 """
 
@@ -35,18 +36,30 @@ def python(*arguments: object, **settings: str) -> str:
 def saved(rows: int, suffix: str) -> Path:
     path = Path(_folder().name) / f"{rows}.{suffix}"
     table = pl.DataFrame(dict(zip("yab", predictions(rows), strict=True)))
+    table = table.with_columns(g=np.random.default_rng(1).integers(0, 1000, rows))
     getattr(table, f"write_{suffix}")(path)
     return path
 
 
+def command_auc(path: Path, *options: str) -> float:
+    printed = python(
+        "-m", "rocwise", "evaluate", path, "--label=y", "--score=a", "--json", *options
+    )
+    return json.loads(printed)["models"]["a"]["metrics"]["auc"]["value"]
+
+
 def evaluation(rows: int) -> Mapping[str, Call]:
     path = saved(rows, "parquet")
+    script = partial(python, "-c", SCRIPT, path)
+    return {
+        "rocwise": partial(command_auc, path),
+        "pandas and scikit-learn": lambda: float(script()),
+    }
 
-    def ours() -> float:
-        printed = python("-m", "rocwise", "evaluate", path, "--label=y", "--score=a", "--json")
-        return json.loads(printed)["models"]["a"]["metrics"]["auc"]["value"]
 
-    return {"rocwise": ours, "pandas and scikit-learn": lambda: float(python("-c", SCRIPT, path))}
+def subgroups() -> Mapping[str, Call]:
+    plain = partial(command_auc, saved(10**6, "parquet"), "--score-kind=score")
+    return {"rocwise": partial(plain, "--by=g"), "no groups": plain}
 
 
 def remarks() -> str:
@@ -69,4 +82,5 @@ def remarks() -> str:
 RACES = [
     Race("`rocwise evaluate --json`, 1,000 rows", 1, partial(evaluation, 1000)),
     Race("`rocwise evaluate --json`, 10M rows", 2, partial(evaluation, 10**7)),
+    Race("The same with `--by` 1,000 groups, 1M rows", 1 / 3, subgroups),
 ]

@@ -5,6 +5,7 @@ import pytest
 from brute_force import auc, binormal, delong_covariance, samples
 from hypothesis import given
 from pytest import approx
+from scipy.special import expit
 from scipy.stats import chi2, norm
 
 import rocwise as rw
@@ -146,12 +147,42 @@ def test_mcnemar_is_exact_for_small_counts_only():
     assert pair(20, 20).p_value == 1
 
 
-def test_weighted_models_get_a_difference_but_no_test():
-    y, models = rivals(100, 0, 2)
-    w = np.linspace(0.5, 2, 100)
-    pair = rw.compare(y, models, sample_weight=w).pairs[0]
-    assert pair.difference.value == approx(auc(y, models["m0"], w) - auc(y, models["m1"], w))
-    assert (pair.to_dict()["p_value"], pair.verdict) == (None, "inconclusive")
+def test_any_metric_can_be_compared_in_its_own_direction():
+    y, models = rivals(2000, 0, 2)
+    models = {name: expit(1.5 * s - 1.5) for name, s in models.items()}
+    for metric in (
+        "brier",
+        "log_loss",
+        "average_precision",
+        "f1",
+        "fpr",
+        "partial_auc(0,0.2)",
+        "ks",
+    ):
+        result = rw.compare(y, models, metric=metric)
+        first, second = (rw.roc(y, s).metric(metric).value for s in models.values())
+        assert (result.pairs[0].difference.value, result.pairs[0].verdict) == (
+            first - second,
+            "better",
+        )
+        assert "It is better than m1" in rw.summary(result)
+    assert rw.compare(y, models, metric="calibration_slope").pairs[0].verdict == "higher"
+    assert (
+        rw.compare(y, {"a": models["m1"], "b": models["m0"]}, metric="brier", margin=0.01)
+        .pairs[0]
+        .verdict
+        == "worse"
+    )
+    losses = [(s - y) ** 2 for s in models.values()]
+    se = rw.compare(y, models, metric="brier").pairs[0].difference.se
+    assert se == approx(np.std(losses[0] - losses[1]) / len(y) ** 0.5, rel=2e-3)
+
+
+def test_samples_with_opposite_positive_classes_are_refused():
+    with pytest.raises(rw.InputError, match="opposite"):
+        rw.compare_samples(
+            {2023: rw.roc([0, 1], [1, 2]), 2024: rw.roc([0, 1], [1, 2], pos_label=0)}
+        )
 
 
 @pytest.mark.parametrize(
@@ -160,7 +191,7 @@ def test_weighted_models_get_a_difference_but_no_test():
         ({"models": {"a": [1, 2]}}, "two or more"),
         ({"margin": -0.1}, "margin"),
         ({"level": 95}, "such as 0.95"),
-        ({"interval": "wald"}, "'score', 'delong'"),
+        ({"interval": "wald"}, "'delong', 'bootstrap'"),
         ({"lower_is_positive": ["c"]}, "'a', 'b'"),
     ],
 )

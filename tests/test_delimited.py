@@ -66,7 +66,7 @@ def run(tmp_path):
 def whole(result):
     """Everything but what the reader had to say."""
     exported = result.to_dict()
-    reading = ("skipped-lines", "short-rows", "merged-labels", "sheet")
+    reading = ("skipped-lines", "short-rows", "merged-labels", "sheet", "row-names")
     return exported | {"notes": [n for n in exported["notes"] if n["code"] not in reading]}
 
 
@@ -120,6 +120,8 @@ SAME = {
     "names in another case": text(header=[name.upper() for name in HEADER]),
     "padded names": text(header=[f" {name} " for name in HEADER]),
     "a duplicate name not in use": text(header=["x", *HEADER[1:4], "x"]),
+    "NumPy's header": "# " + CLEAN,
+    "currency": text(changed("points", lambda c: f"${float(c):,.2f}")),
     "a name like zlib's magic": text(header=["x^2", *HEADER[1:]]),
     "a label in another case": text(with_cell(3, "outcome", "POOR ")),
     "a row that omits its last field": CLEAN.replace(",seen\nP5", "\nP5"),
@@ -145,6 +147,14 @@ SKIPPED = {
     "Chinese totals": (CLEAN + "合计,,12.3,40000,\n平均,,0.4,1300,\n", "line 32.*line 33"),
     "subtotal": (with_line(9, "Subtotal,Poor,0.9,1,"), "line 9 .a totals row"),
     "footer": (CLEAN + "\nSource: the registry", "line 33 .a footer"),
+    "summaries": (
+        CLEAN + "Total,10,12,9,\nMean,.3,.4,9,\nSD,.5,.2,9,\n",
+        "line 32.*line 33.*line 34",
+    ),
+    "group total": (with_line(9, "North Total,3,2.9,9000,"), "line 9 .a totals row"),
+    "footer with a comma": (CLEAN + "Generated on 5 Jan, 2024\n", "line 32 .a footer"),
+    "commented-out row": (with_line(9, "# P7,Poor,0.5,9,seen"), "line 9 .a comment"),
+    "title as wide as the table": ("Study, site, phase, cohort, 2024\n" + CLEAN, "1 line above"),
     "code fence": (f"```csv\n{CLEAN}```\n", "above the header; line 33 .a footer"),
 }
 
@@ -246,7 +256,7 @@ def test_an_ambiguous_comma_is_asked_about(run):
 
 @pytest.mark.parametrize(
     ("negative", "positive"),
-    [("NA", "None"), ("None", "NA"), ("hid", "hId"), ("01", "1"), ("?", "-")],
+    [("NA", "None"), ("None", "NA"), ("hid", "hId"), ("01", "1"), ("?", "-"), ("None", "Yes")],
 )
 def test_classes_that_must_survive(run, negative, positive):
     result = run(CLEAN.replace("Good", negative).replace("Poor", positive), pos_label=positive)
@@ -269,7 +279,23 @@ def test_an_unnamed_totals_row_is_pointed_out(run):
     assert run(text([*ROWS, ["", "Poor", *sums, ""]])).notes[0].code == "maybe-totals"
 
 
+@pytest.mark.parametrize("name", ["Max", "Total Energies", "North Total"])
+def test_a_row_that_may_be_data_is_kept_with_a_note(run, name):
+    result = run(CLEAN + f"{name},Poor,0.5,900,seen\n")
+    assert (result.rows, result.notes[0].code) == (31, "maybe-totals")
+
+
+SMALL = "outcome;risk;points;other\nGood;1;950;{}\nPoor;2;{};{}\n".format
 FAULTS = {
+    "thousands points or decimals": (SMALL("a", "1.200", "b"), "'1.200' .*ambiguous"),
+    "codes do not settle a comma": (SMALL("250.01", "1,200", "4.9"), "'1,200' .*ambiguous"),
+    "nor do lists": (SMALL('"1,2"', '"1,200"', "3").replace(";", ","), "'1,200' .*ambiguous"),
+    "an unnamed last column": (text([[*r, 1] for r in ROWS], separator="\t"), "Line 2 .* 6 fields"),
+    "two stray quotes": (
+        text(separator="\t").replace("seen\nP4", '"Great\nP4').replace("seen\nP9", '27"\nP9'),
+        "Line 5 .* runs to line 10",
+    ),
+    "a name alone is a row with gaps": (CLEAN + "Al Bo,,,,\n", "missing value, first in row 31"),
     "bad cell": (
         text(with_cell(6, "risk", "approx 0.4")),
         r"'approx 0.4' in column 'risk', row 7 \(line 8 of .*table.csv\)",
@@ -391,6 +417,8 @@ def test_a_data_set_keeps_its_classes(tmp_path, classes):
     [
         (text(with_cell(6, "risk", "O.4")), "'O.4' in column 'risk'.*nominal="),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "no header"),
+        ("p0,5.1,3.5,setosa\np1,4.9,3.0,setosa\n", "no header"),
+        ("x,y,,Notes\n1,a,,check\n2,b,,\n3,a,,\n", "'Notes', is mostly empty"),
         ("a,a,b\n1,2,3\n", "duplicate column name"),
     ],
 )

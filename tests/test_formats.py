@@ -3,6 +3,8 @@
 import datetime
 import json
 import zipfile
+from decimal import Decimal
+from uuid import UUID
 
 import numpy as np
 import polars as pl
@@ -282,3 +284,56 @@ def test_ids_that_do_not_pair_up(ids, message):
 def test_rows_are_never_matched_by_position():
     with pytest.raises(rw.InputError, match="never by position"):
         evaluate(TABLE, labels=TABLE)
+
+
+def test_only_folders_below_the_one_named_are_columns(tmp_path, expected):
+    path = tmp_path / "risk=5" / "outcome=Good" / "part.parquet"
+    TABLE.write_parquet(path, mkdir=True)
+    assert whole(evaluate(path)) == whole(evaluate(tmp_path)) == expected
+    assert rw.read_dataset(path)[1].name == "weight"
+
+
+def test_what_pandas_writes_by_default(tmp_path, expected):
+    frame = TABLE.to_pandas()
+    (tmp_path / "t.json").write_text(json.dumps(frame.to_dict()))
+    assert whole(evaluate(tmp_path / "t.json")) == expected
+    frame.set_index("id").to_parquet(tmp_path / "t.parquet")
+    assert rw.read_dataset(tmp_path / "t.parquet")[1].name == "weight"
+    frame.assign(y=frame.id % 2, p=frame.id % 2 == 1).to_csv(tmp_path / "t.csv")
+    assert rw.evaluate(tmp_path / "t.csv", "y", predicted="p").models["p"].confusion.tp == 20
+
+
+def test_an_empty_part_among_several_is_passed_over(tmp_path, expected):
+    TABLE.write_csv(tmp_path / "a.csv")
+    TABLE.clear().write_csv(tmp_path / "b.csv")
+    assert whole(evaluate(tmp_path / "*.csv")) == expected
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (["1e+05", "7"], [7, 100_000]),
+        ([Decimal("1.00"), Decimal("2.00")], [2, 1]),
+        ([datetime.datetime(2024, 1, day) for day in (1, 2)], ["2024-01-02", "2024-01-01"]),
+        ([UUID(int=1), UUID(int=2)], [str(UUID(int=2)), str(UUID(int=1))]),
+    ],
+)
+def test_ids_match_however_they_are_stored(ours, theirs):
+    result = rw.evaluate(
+        {"id": ours, "s": [9, 1]}, "y", "s", labels={"id": theirs, "y": [0, 1]}, id="id"
+    )
+    assert result.models["s"].metrics["auc"].value == 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: evaluate(""),
+        lambda: evaluate("~$locked.xlsx"),
+        lambda: evaluate(TABLE.with_columns(risk=pl.concat_list("risk", "weight"))),
+        lambda: evaluate(TABLE, labels={"id": TABLE["id"], "outcome": ["Poor"] * 41}, id="id"),
+    ],
+)
+def test_slips_are_input_errors(call):
+    with pytest.raises(rw.InputError):
+        call()

@@ -69,6 +69,8 @@ def test_values_keep_to_their_bounds_or_say_why_they_are_undefined(sample):
             assert "undefined" in estimate.note
         else:
             assert metric.bounds[0] <= estimate.value <= metric.bounds[1], metric.name
+            assert estimate.low <= estimate.value <= estimate.high, metric.name
+            assert estimate.low < estimate.high, metric.name
 
 
 @pytest.mark.parametrize("decimals", [2, 17])
@@ -153,10 +155,8 @@ def test_proportions_have_wilsons_interval(hits, level):
 
 
 def test_what_has_no_interval_has_null_bounds():
-    y, s = binormal(100)
-    weighted = rw.roc(y, s, sample_weight=np.ones(100))
-    bare = rw.roc(y, s).auc(interval=None)
-    for estimate in (bare, weighted.auc(), weighted.at(0).metric("recall"), weighted.ks()):
+    sums = rw.Confusion(tp=0.5, fp=1, fn=1, tn=2, weighted=True)
+    for estimate in (rw.roc(*binormal(100)).auc(interval=None), sums.metric("recall")):
         exported = estimate.to_dict()
         assert exported.pop("value") > 0
         assert set(exported.values()) == {None}

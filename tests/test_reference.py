@@ -1,5 +1,6 @@
 """Answers from pROC, ROCR, scikit-learn and statsmodels."""
 
+import re
 from functools import partial
 from itertools import combinations
 
@@ -144,3 +145,61 @@ def test_the_main_job(reference, r, cli, tmp_path):
     pair = result["comparisons"][1]
     assert (pair["first"], pair["second"], pair["verdict"]) == ("s100b", "wfns", "inconclusive")
     assert (round(pair["p_value"], 4), round(pair["p_adjusted"], 3)) == (0.0272, 0.054)
+
+
+@pytest.mark.parametrize("marker", MARKERS)
+def test_proc_bootstrap_and_operating_points(asah, r, marker):
+    roc, expected = rw.roc(asah["label"], asah[marker]), r[f"{marker}/bootstrap_ci95"]
+    auc = roc.auc(interval="bootstrap")
+    assert (auc.low, auc.high) == pytest.approx((expected["low"], expected["high"]), abs=0.01)
+    expected = r[f"{marker}/sensitivity_at_specificity"]
+    points = [roc.sensitivity_at(least, interpolate=True) for least in expected["specificity"]]
+    assert [point.sensitivity.value for point in points] == close(expected["sensitivity"])
+    assert {(point.interpolated, point.threshold) for point in points} == {(True, None)}
+
+
+def test_an_operating_point_is_not_dominated(asah):
+    point = rw.roc(asah["label"], asah["s100b"]).sensitivity_at(0.9)
+    assert (round(point.sensitivity.value, 3), point.threshold) == (0.390, 0.44)
+
+
+def test_proc_power(asah, r, reference, cli):
+    checked = 0
+    for key, expected in r.items():
+        subject, _, what = key.partition("/")
+        if subject == "design":
+            auc, *design = re.findall(r"[\d.]+", what)
+            names = ["ratio"] if "kappa" in what else ["positives", "negatives"]
+            found = rw.plan(float(auc), **dict(zip(names, map(int, design), strict=True)))
+        elif what in ("power", "sample_size_power0.9"):
+            models = {name: asah[name] for name in subject.split("_vs_")}
+            found = rw.plan_from_pilot(
+                asah["label"], models, power=None if what == "power" else 0.9
+            )
+        else:
+            continue
+        wanted = expected["ncases"], expected["ncontrols"], expected["power"]
+        assert (found.positives, found.negatives, found.power) == close(wanted), key
+        checked += 1
+    assert checked == 24
+    pilot = cli(
+        "plan", reference / "binary/asah.csv", "--label label --score s100b --score wfns --json"
+    )
+    assert pilot.json["power"] == close(r["s100b_vs_wfns/power"]["power"])
+
+
+@pytest.mark.parametrize("column", PROBABILITIES)
+def test_scikit_learn_calibration(asah, python, column):
+    fit, test = asah.filter(part="fit"), asah.filter(part="test")
+    isotonic, expected = (
+        rw.calibrate(fit["label"], fit[column], "isotonic"),
+        python[f"{column}/isotonic"],
+    )
+    assert isotonic.predict(fit[column]) == close(expected["on_fit"])
+    assert isotonic.predict(test[column]) == close(expected["on_test"])
+    platt = rw.calibrate(fit["label"], fit[column]).predict(test[column])
+    assert platt == pytest.approx(python[f"{column}/platt"]["on_test"], abs=1e-5)
+    for binning, key in (("width", "uniform"), ("count", "quantile")):
+        bins = rw.roc(asah["label"], asah[column]).reliability(10, binning).to_frame()
+        for name, values in python[f"{column}/reliability_{key}"].items():
+            assert bins[name].to_list() == close(values), (binning, name)

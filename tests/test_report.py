@@ -49,7 +49,7 @@ class Page(HTMLParser):
 
 def test_the_page_is_complete_and_offline(result):
     shown = Page(result)
-    assert shown.tags.count("svg") == 2
+    assert shown.tags.count("svg") == 3
     assert all(link.startswith(("#", "data:")) for link in shown.links)
     for model in result.models.values():
         assert all(number(estimate.value) in shown.text for estimate in model.metrics.values())
@@ -60,9 +60,9 @@ def test_the_page_is_small_whatever_the_rows():
     assert len(page.render(rw.evaluate({"y": y, "s": s}, "y", "s"))) < 150_000
 
 
-def test_a_page_for_one_class_has_no_figures():
+def test_a_page_for_one_class_has_no_curves():
     shown = Page(rw.evaluate({"y": [1, 1], "s": [0.2, 0.9], "p": [1, 0]}, "y", "s", predicted="p"))
-    assert "svg" not in shown.tags
+    assert "ROC curve" not in shown.text
     assert "only one class" in shown.text
 
 

@@ -213,6 +213,7 @@ LAYOUTS = {
         "{:>6} {:>10} {:>10}      {:1}  {}",
         "  ",
     ),
+    "CSV with attributes": ("inst#,actual,predicted,error,{},x,y", "{},{},{},{},{},17,'a,b'", ","),
     "CSV": ("inst#,actual,predicted,error,{}", "{},{},{},{},{}", ","),
 }
 CLASS_NAMES = st.sampled_from(

@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from rocwise.calibration.calibrators import Calibrator as Calibrator
+    from rocwise.calibration.calibrators import calibrate as calibrate
+    from rocwise.calibration.saved import load as load
+    from rocwise.calibration.step import CalibrationStep as CalibrationStep
     from rocwise.core.errors import InputError as InputError
     from rocwise.core.errors import ResultWarning as ResultWarning
     from rocwise.core.results import Estimate as Estimate
     from rocwise.core.results import Note as Note
+    from rocwise.evaluation.applying import apply as apply
     from rocwise.evaluation.comparison import Comparison as Comparison
     from rocwise.evaluation.comparison import compare as compare
     from rocwise.evaluation.comparison import compare_samples as compare_samples
@@ -17,6 +22,9 @@ if TYPE_CHECKING:
     from rocwise.evaluation.confusion import confusion as confusion
     from rocwise.evaluation.hull import roc_hull as roc_hull
     from rocwise.evaluation.job import evaluate as evaluate
+    from rocwise.evaluation.planning import plan as plan
+    from rocwise.evaluation.planning import plan_from_pilot as plan_from_pilot
+    from rocwise.evaluation.recalibration import compare_calibrators as compare_calibrators
     from rocwise.evaluation.results import Evaluation as Evaluation
     from rocwise.evaluation.roc import Roc as Roc
     from rocwise.evaluation.roc import roc as roc
@@ -29,6 +37,9 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that importing rocwise costs nothing.
 _MODULES = {
+    "calibration.calibrators": ("Calibrator", "calibrate"),
+    "calibration.saved": ("load",),
+    "calibration.step": ("CalibrationStep",),
     "core.errors": ("InputError", "ResultWarning"),
     "core.results": ("Estimate", "Note"),
     "evaluation.comparison": ("Comparison", "compare", "compare_samples"),
@@ -38,6 +49,9 @@ _MODULES = {
     "evaluation.results": ("Evaluation",),
     "evaluation.roc": ("Roc", "roc"),
     "evaluation.values": ("auc", "average_precision"),
+    "evaluation.applying": ("apply",),
+    "evaluation.planning": ("plan", "plan_from_pilot"),
+    "evaluation.recalibration": ("compare_calibrators",),
     "report.figures": ("plot",),
     "report.saving": ("save_report",),
     "report.terminal": ("summary",),

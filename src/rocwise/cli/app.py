@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from rocwise import __version__
+from rocwise.cli.calibrate import apply, calibrate
 from rocwise.cli.compare_samples import compare_samples
 from rocwise.cli.evaluate import evaluate
+from rocwise.cli.plan import plan
 from rocwise.core.errors import InputError
 
 BAD_INPUT, INTERNAL_ERROR = 2, 4
@@ -19,8 +21,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command(no_args_is_help=True)(evaluate)
-app.command(no_args_is_help=True)(compare_samples)
+for command in (evaluate, compare_samples, calibrate, apply, plan):
+    app.command(no_args_is_help=True)(command)
 
 
 def _show_version(asked: bool) -> None:

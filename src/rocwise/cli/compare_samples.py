@@ -14,10 +14,13 @@ def compare_samples(
     score: Annotated[str, Option(metavar="COLUMN", help="The scores.")],
     label: options.Label = None,
     positive: options.Positive = None,
+    weight: options.Weight = None,
+    weight_kind: options.WeightKind = "sampling",
+    group: options.Group = None,
     lower_is_positive: options.LowerIsPositive = False,
     drop_missing: options.DropMissing = False,
     margin: options.Margin = None,
-    interval: options.Interval = "score",
+    interval: options.Interval = "auto",
     level: options.Level = 0.95,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
@@ -32,7 +35,7 @@ def compare_samples(
       rocwise compare-samples validation.csv development.csv --label default --score pd
     """
     from rocwise.cli.output import present
-    from rocwise.evaluation.loading import load
+    from rocwise.evaluation.loading import Columns, load
     from rocwise.evaluation.roc import roc_of
     from rocwise.tables.table import ReadOptions
 
@@ -41,6 +44,6 @@ def compare_samples(
     samples = {}
     reading = ReadOptions(sheet, encoding, decimal)
     for file in files:
-        (loaded,) = load(file, label, score, pos_label=positive, options=reading)
-        samples[str(file)] = roc_of(loaded.checked(lower_is_positive, drop_missing))
+        (loaded,) = load(file, Columns(label, score, (), weight, group), positive, reading)
+        samples[str(file)] = roc_of(loaded.checked(lower_is_positive, drop_missing, weight_kind))
     present(rw.compare_samples(samples, margin=margin, interval=interval, level=level), json, full)

@@ -1,20 +1,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import rocwise as rw
 from rocwise.cli import options
 
 
 def evaluate(
-    files: Annotated[
-        list[Path],
-        Argument(
-            metavar="FILE...",
-            help="A table of predictions, in one file or several; - for standard input.",
-        ),
-    ],
+    files: options.Files,
     label: options.Label = None,
     positive: options.Positive = None,
     score: Annotated[
@@ -25,6 +19,16 @@ def evaluate(
         Option(metavar="COLUMN", help="A model's predicted classes. Repeat for more models."),
     ] = None,
     weight: options.Weight = None,
+    weight_kind: options.WeightKind = "sampling",
+    group: options.Group = None,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Also report by these subgroups. Repeatable."),
+    ] = None,
+    by_metric: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Give subgroups only these metrics. Repeatable."),
+    ] = None,
     lower_is_positive: options.LowerIsPositive = False,
     lower_is_positive_for: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="The same for one score. Repeatable.")
@@ -49,15 +53,32 @@ def evaluate(
             metavar="NAME", help="One more metric, such as f2 or 'partial_auc(0,0.1)'. Repeatable."
         ),
     ] = None,
+    compare: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Compare by this metric, not by AUC or accuracy. Repeatable."),
+    ] = None,
     margin: options.Margin = None,
-    interval: options.Interval = "score",
+    at_specificity: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Find the best cut with this specificity or more."),
+    ] = None,
+    at_sensitivity: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Find the best cut with this sensitivity or more."),
+    ] = None,
+    interpolate: Annotated[
+        bool, Option("--interpolate", help="For those two, mix neighbouring cuts to hit the rate.")
+    ] = False,
+    band: Annotated[
+        str | None,
+        Option(metavar="pointwise|simultaneous", help="Add a band around each ROC curve."),
+    ] = None,
+    interval: options.Interval = "auto",
     level: options.Level = 0.95,
-    labels: Annotated[
-        Path | None, Option(metavar="FILE", help="Another file, which has the --label column.")
-    ] = None,
-    id: Annotated[
-        str | None, Option(metavar="COLUMN", help="What matches the rows with those of --labels.")
-    ] = None,
+    resamples: options.Resamples = 2000,
+    seed: options.Seed = 0,
+    labels: options.Labels = None,
+    id: options.Id = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
@@ -88,18 +109,29 @@ def evaluate(
     result = rw.evaluate(
         files,
         label,
-        score or (),
-        predicted=predicted or (),
+        score,
+        predicted=predicted,
         pos_label=positive,
         sample_weight=weight,
+        weight_kind=weight_kind,
+        groups=group,
+        by=by,
+        by_metrics=by_metric,
         lower_is_positive=lower_is_positive or lower_is_positive_for or False,
         drop_missing=drop_missing,
         score_kind=score_kind,
         threshold=threshold,
-        metrics=metric or (),
+        metrics=metric,
+        compare=compare,
         margin=margin,
+        at_specificity=at_specificity,
+        at_sensitivity=at_sensitivity,
+        interpolate=interpolate,
+        band=band,
         interval=interval,
         level=level,
+        n_resamples=resamples,
+        random_state=seed,
         labels=labels,
         id=id,
         sheet=sheet,

@@ -1,9 +1,20 @@
 """Options that mean the same in every command."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
+Files = Annotated[
+    list[Path],
+    Argument(metavar="FILE...", help="A table, in one file or several; - for standard input."),
+]
+Labels = Annotated[
+    Path | None, Option("--labels", metavar="FILE", help="Another file, with the --label column.")
+]
+Id = Annotated[
+    str | None, Option("--id", metavar="COLUMN", help="Matches the rows with those of --labels.")
+]
 Label = Annotated[str | None, Option("--label", metavar="COLUMN", help="The true classes.")]
 Positive = Annotated[
     str | None,
@@ -32,8 +43,20 @@ Interval = Annotated[
     str,
     Option(
         "--interval",
-        metavar="score|delong",
-        help="The AUC's interval. With delong, intervals and verdicts are those of pROC.",
+        metavar="auto|delong|bootstrap|bca",
+        help="Closed forms; the same with pROC's for the AUC and its verdicts; or resampling.",
+    ),
+]
+Resamples = Annotated[int, Option("--resamples", metavar="N", help="Bootstrap replicates.")]
+Seed = Annotated[int, Option("--seed", metavar="N", help="For resampling and folds.")]
+WeightKind = Annotated[
+    str,
+    Option("--weight-kind", metavar="sampling|frequency", help="Frequency weights count rows."),
+]
+Group = Annotated[
+    str | None,
+    Option(
+        "--group", metavar="COLUMN", help="Marks rows that are not independent: a patient's id."
     ),
 ]
 Level = Annotated[float, Option("--level", metavar="SHARE", help="The confidence level.")]

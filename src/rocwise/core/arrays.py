@@ -36,7 +36,12 @@ def read_only(array: Array) -> Array:
 
 def is_missing(value: object) -> bool:
     """None, NaN, NaT and pandas' NA."""
-    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+    unequal = value != value
+    return (
+        value is None
+        or type(value).__name__ == "NAType"
+        or (isinstance(unequal, bool | np.bool_) and bool(unequal))
+    )
 
 
 def _convert(values: ArrayLike, name: str) -> Array:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,12 @@ from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array, ArrayLike, Label
 
 MAX_CLASSES = 10_000
+_TRUTH_AS_NUMBER = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _INDICATOR_TYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
 
 # A leading zero marks a code such as 007, which is not the number 7.
 _NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,17})(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
-_DECIMAL_COMMA_ZERO = re.compile(r"(-?\d{1,3}),00?", re.ASCII)
+_DECIMAL_COMMA_ZERO = re.compile(r"(-?\d{1,3}(?=,00?$)|-?[01]),0+", re.ASCII)
 
 
 class Labels(NamedTuple):
@@ -87,7 +89,9 @@ def canonical(label: object) -> Label:
         return int(text) if text.lstrip("+-").isdecimal() else int(float(text))
     if is_missing(label):
         return None
-    return int(label) if isinstance(label, float) and label.is_integer() else label
+    if isinstance(label, float | Decimal) and abs(float(label)) < 1e18 and label == int(label):
+        return int(label)
+    return label
 
 
 def folded(label: Label) -> str:
@@ -98,7 +102,8 @@ def find(wanted: Label, among: Sequence[Label]) -> int | None:
     """Where `wanted` is: exactly, or else trimmed and in any case if only one fits."""
     if wanted in among:
         return among.index(wanted)
-    fitting = [index for index, other in enumerate(among) if folded(other) == folded(wanted)]
+    spellings = {folded(wanted), _TRUTH_AS_NUMBER.get(folded(wanted))}
+    fitting = [index for index, other in enumerate(among) if folded(other) in spellings]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -139,10 +144,18 @@ def _from_numpy(array: Array, name: str) -> Labels:
             return Labels(other, [array[0]])
         if np.count_nonzero(array == second) == np.count_nonzero(other):
             return Labels(other, [array[0], second])
-    _check_class_count(len(np.unique(array[: 10 * MAX_CLASSES])), name)
-    classes, codes = np.unique(array, return_inverse=True)
+    _check_class_count(len(np.unique(array[: 2 * MAX_CLASSES])), name)
+    classes, codes = number_values(array)
     _check_class_count(len(classes), name)
     return Labels(codes, list(classes))
+
+
+def number_values(array: Array) -> tuple[Array, Array]:
+    """The distinct values in order, and each row's place among them."""
+    if array.dtype.kind == "i" and len(array) and 0 <= array.min() <= array.max() <= 2 * len(array):
+        present = np.bincount(array) > 0  # Small ids need no sorting.
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[array]
+    return np.unique(array, return_inverse=True)
 
 
 def _from_objects(values: list[Label], name: str) -> Labels:

@@ -14,10 +14,9 @@ def check_level(level: float) -> None:
 
 
 def check_margin(margin: float | None) -> None:
-    if margin is not None and not (isinstance(margin, Real) and 0 < margin < 1):
+    if margin is not None and not (isinstance(margin, Real) and 0 < float(margin) < 1e300):
         raise InputError(
-            f"The margin is {quoted(margin)}. Give the smallest difference that matters, above 0 "
-            "and below 1, such as 0.02."
+            f"The margin is {quoted(margin)}. Give the least difference that matters, such as 0.02."
         )
 
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise.core.arrays import read_only
-from rocwise.core.errors import InputError, counted, listing, quoted
+from rocwise.core.errors import InputError, check_choice, counted, listing, quoted
+from rocwise.core.groups import Groups, read_groups
 from rocwise.core.labels import Labels, find, indicator, read_labels
 from rocwise.core.results import Note
 from rocwise.core.scores import KEY_TYPES, Scores, has_nan, read_scores
 from rocwise.core.two_classes import choose_classes, tidy
 from rocwise.core.types import Array, ArrayLike, Label
-from rocwise.core.weights import Weights, read_weights
+from rocwise.core.weights import Weights, check_counts, read_weights
 
 
 class Source(NamedTuple):
@@ -20,6 +21,7 @@ class Source(NamedTuple):
 
     label: str = "y_true"
     weight: str = "sample_weight"
+    groups: str = "groups"
     model: Callable[[str], str] = str
     row: Callable[[int], str] = lambda index: f"row {index + 1} (index {index})"
 
@@ -35,8 +37,40 @@ class Sample(NamedTuple):
     positive: Label
     dropped: int
     notes: list[Note]
+    weights_are_counts: bool = False
+    groups: Array | None = None
+    """Each row's cluster, as codes from 0."""
+    subgroups: Mapping[str, Labels] = {}
+
+    @property
+    def has_sampling_weights(self) -> bool:
+        return self.weights is not None and not self.weights_are_counts
+
+    def class_counts(self) -> tuple[int, int]:
+        """The numbers of negative and of positive rows. Frequency weights count as rows."""
+        if self.weights is not None and self.weights_are_counts:
+            negatives, positives = np.bincount(self.is_positive, self.weights, 2).tolist()
+            return int(negatives), int(positives)
+        positives = int(np.count_nonzero(self.is_positive))
+        return len(self.is_positive) - positives, positives
+
+    def take(self, rows: Array) -> "Sample":
+        return Sample(
+            read_only(self.is_positive[rows]),
+            None if self.weights is None else read_only(self.weights[rows]),
+            {name: scores.take(rows) for name, scores in self.scores.items()},
+            {name: called[rows] for name, called in self.predictions.items()},
+            self.negative,
+            self.positive,
+            dropped=0,
+            notes=[],
+            weights_are_counts=self.weights_are_counts,
+            groups=None if self.groups is None else Groups(self.groups).take(rows).codes,
+        )
 
 
+Column = Labels | Scores | Weights | Groups
+WEIGHT_KINDS = ("sampling", "frequency")
 _ARRAYS = Source()
 
 
@@ -49,10 +83,13 @@ def read_sample(
     sample_weight: ArrayLike = None,
     lower_is_positive: bool | Collection[str] = False,
     drop_missing: bool = False,
+    weight_kind: str = "sampling",
+    groups: ArrayLike = None,
+    by: Mapping[str, ArrayLike] = {},
     source: Source = _ARRAYS,
 ) -> Sample:
     truth, notes = tidy(read_labels(y_true, source.label), source.label, pos_label)
-    columns: list[tuple[str, Labels | Scores | Weights]] = [(source.label, truth)]
+    columns: list[tuple[str, Column]] = [(source.label, truth)]
     reversed_models = _reversed_models(lower_is_positive, scores)
     scored = {}
     for model, values in scores.items():
@@ -71,6 +108,17 @@ def read_sample(
         weights, counts = weighting.values, weighting.nonzero()
         columns.append((source.weight, weighting))
         notes += rescalings
+    check_choice("weight kind", weight_kind, WEIGHT_KINDS)
+    if weights is not None and weight_kind == "frequency":
+        check_counts(weights, source.weight, source.row)
+    clusters = None if groups is None else read_groups(groups, source.groups)
+    columns += [] if clusters is None else [(source.groups, clusters)]
+    subgroups = {}
+    for key, values in by.items():
+        name = source.model(key)
+        subgroups[key], merges = tidy(read_labels(values, name), name, None, two_expected=False)
+        columns.append((name, subgroups[key]))
+        notes += merges
 
     keep, dropped = _rows_to_keep(columns, counts, drop_missing, source, notes)
     if keep is not None:
@@ -78,13 +126,26 @@ def read_sample(
         scored = {model: column.take(keep) for model, column in scored.items()}
         guessed = {model: column.take(keep) for model, column in guessed.items()}
         weights = None if weights is None else read_only(weights[keep])
+        clusters = None if clusters is None else clusters.take(keep)
+        subgroups = {name: column.take(keep) for name, column in subgroups.items()}
 
     def locate(index: int) -> str:
         return source.row(index if keep is None else int(np.flatnonzero(keep)[index]))
 
     sides = _two_classes(truth, guessed, pos_label, source, locate)
     called = {model: _is_positive(column, sides) for model, column in guessed.items()}
-    return Sample(_is_positive(truth, sides), weights, scored, called, *sides, dropped, notes)
+    return Sample(
+        _is_positive(truth, sides),
+        weights,
+        scored,
+        called,
+        *sides,
+        dropped,
+        notes,
+        weights_are_counts=weight_kind == "frequency",
+        groups=None if clusters is None else clusters.codes,
+        subgroups=subgroups,
+    )
 
 
 def ready_as_given(
@@ -122,7 +183,7 @@ def _reversed_models(option: bool | Collection[str], models: Collection[str]) ->
 
 
 def _rows_to_keep(
-    columns: list[tuple[str, Labels | Scores | Weights]],
+    columns: list[tuple[str, Column]],
     counts: Array | None,
     drop_missing: bool,
     source: Source,
@@ -163,7 +224,7 @@ def _rows_to_keep(
     return keep, dropped
 
 
-def _common_length(columns: list[tuple[str, Labels | Scores | Weights]]) -> int:
+def _common_length(columns: list[tuple[str, Column]]) -> int:
     (first, rows), *others = [(name, len(column[0])) for name, column in columns]
     for name, length in others:
         if length != rows:

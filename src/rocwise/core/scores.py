@@ -32,7 +32,7 @@ class Scores(NamedTuple):
         return np.isnan(self.keys) if has_nan(self.keys) else None
 
     def take(self, rows: Array) -> "Scores":
-        return self._replace(keys=read_only(self.keys[rows]))
+        return Scores(read_only(self.keys[rows]), *self[1:])
 
     def restore(self, keys: Array) -> Array:
         """The scores, as the user gave them, that these keys stand for."""

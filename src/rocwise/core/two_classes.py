@@ -12,6 +12,7 @@ MISSING_MARKERS = frozenset(
 )
 """Folded text that stands for a missing value, wherever it cannot be a class."""
 
+_ALSO_CLASSES = frozenset(["none", "-", "."])
 _SELF_EVIDENT = [(0, 1), (-1, 1), (False, True), ("no", "yes")]
 
 
@@ -29,13 +30,14 @@ def tidy(
     present = [label for label in labels.classes if label is not None]
     markers = MISSING_MARKERS - ({folded(pos_label)} if pos_label is not None else set())
     unmarked = [label for label in present if folded(label) not in markers]
-    if unmarked and _evident_pair(unmarked):
+    sure = [label for label in present if folded(label) not in markers - _ALSO_CLASSES]
+    if _evident_pair(unmarked) and len(set(map(folded, unmarked))) == 2:
         return _merged(labels, unmarked, name)
+    if _evident_pair(present) or (sure and all(isinstance(label, int) for label in sure)):
+        return _merged(labels, present if _evident_pair(present) else sure, name)
     # Beside other words, NA may be a region and None a grade. Only where a third class could not
     # be evaluated anyway is NA taken for R's mark of a missing value.
-    readings = [present]
-    if two_expected:
-        readings.append([label for label in present if folded(label) not in markers - {"none"}])
+    readings = [present, sure] if two_expected else [present]
     for real in readings:
         if len(present) > 2 and len({_spelling_key(label) for label in real}) == 2:
             return _merged(labels, real, name)

@@ -47,6 +47,14 @@ def read_weights(
     return Weights(read_only(weights), bool(smallest > 0)), notes
 
 
+def check_counts(weights: Array, name: str, locate: Callable[[int], str]) -> None:
+    for row in np.flatnonzero(weights % 1 > 0)[:1].tolist():
+        raise InputError(
+            f"{name} has {weights[row]:g} in {locate(row)}, but frequency weights are counts of "
+            "rows. For other weights, leave --weight-kind (in Python, weight_kind=) out."
+        )
+
+
 def _refuse_impossible(weights: Array, name: str, locate: Callable[[int], str]) -> None:
     bad = np.flatnonzero((weights < 0) | (weights == math.inf))
     if len(bad):

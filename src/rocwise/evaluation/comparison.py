@@ -6,32 +6,36 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
 
 import numpy as np
 
-from rocwise.core.errors import InputError, quoted
-from rocwise.core.options import check_level, check_margin
+from rocwise.core.errors import InputError, listing, quoted
+from rocwise.core.labels import folded
+from rocwise.core.options import check_margin
 from rocwise.core.results import Estimate, Note, Result, frame
 from rocwise.core.sample import Sample, read_sample
-from rocwise.core.types import Array, ArrayLike, Label
-from rocwise.evaluation.confusion import count
+from rocwise.core.types import ArrayLike, Label
+from rocwise.evaluation.models import having, lacking, read_models
 from rocwise.evaluation.notes import comparison_notes, estimate_notes, sample_notes
 from rocwise.evaluation.roc import Roc
-from rocwise.inference import contrasts
-from rocwise.inference.auc_intervals import auc_estimate, check_auc_interval
-from rocwise.inference.contrasts import Contrast
-from rocwise.inference.delong import Spread, paired_spread, place, pooled
-from rocwise.inference.joint import JointTest, cochran_q, equal_aucs
+from rocwise.inference import differences
+from rocwise.inference.auc_intervals import auc_interval
+from rocwise.inference.contrasts import UNDEFINED, Contrast
+from rocwise.inference.estimates import annotated, estimate
+from rocwise.inference.evidence import Evidence
+from rocwise.inference.joint import JointTest, cochran_q, wald_joint
+from rocwise.inference.settings import IntervalOptions, Settings
+from rocwise.inference.spread import Rows
 from rocwise.inference.verdicts import Pair, judge
-from rocwise.ranking.spans import Span
-from rocwise.ranking.sweep import sweep_to_rows
-from rocwise.ranking.tally import Tally, join
+from rocwise.metrics.kinds import AnyMetric, CutMetric
+from rocwise.metrics.of_scores import AUC
+from rocwise.metrics.registry import find_metric
 
 if TYPE_CHECKING:
     import polars as pl
 
-_WEIGHTED = "Weighted data has no test yet."
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -48,33 +52,20 @@ class Comparison(Result):
     notes: tuple[Note, ...]
 
     def to_frame(self) -> pl.DataFrame:
-        return pairs_frame(self.pairs)
+        def row(pair: Pair) -> dict[str, object]:
+            ends = pair.difference.to_dict()
+            return pair.to_dict() | {
+                "difference": ends["value"],
+                "low": ends["low"],
+                "high": ends["high"],
+            }
+
+        return frame(map(row, self.pairs))
 
 
-@dataclass(frozen=True)
-class Criteria:
-    """How models are estimated and judged."""
-
-    interval: str | None = "score"
-    level: float = 0.95
-    margin: float | None = None
-
-    def __post_init__(self) -> None:
-        check_auc_interval(self.interval)
-        check_level(self.level)
-        check_margin(self.margin)
-
-    @property
-    def guarded(self) -> bool:
-        return self.interval != "delong"
-
-
-class Placed(NamedTuple):
-    """A model's AUC, each row's part in it, and its tally if that was kept."""
-
-    auc: Spread
-    placements: Array
-    tally: Tally | None
+class Tests(NamedTuple):
+    pairs: list[Pair]
+    joint: JointTest | None
 
 
 def compare(
@@ -83,18 +74,21 @@ def compare(
     pos_label: Label = None,
     sample_weight: ArrayLike = None,
     *,
+    metric: str | None = None,
     margin: float | None = None,
     discrete: bool = False,
-    interval: str | None = "score",
-    level: float = 0.95,
+    threshold: float | None = None,
+    weight_kind: str = "sampling",
+    groups: ArrayLike = None,
     lower_is_positive: bool | Collection[str] = False,
     drop_missing: bool = False,
+    **options: Unpack[IntervalOptions],
 ) -> Comparison:
     """Test every pair of models on the same rows, in the order given, with Holm's adjustment.
 
     Scores are compared by AUC with DeLong's test. With `discrete=True` the models hold predicted
-    classes, which are compared by accuracy with McNemar's test. Verdicts on the AUC come from a
-    guarded test that keeps its level on small samples, unless `interval="delong"`.
+    classes, which are compared by accuracy with McNemar's test. `metric` names any other. Verdicts
+    come from a guarded test that keeps its level on small samples, unless `interval` is given.
 
     >>> import rocwise as rw
     >>> y = [0, 0, 0, 0, 1, 1, 1, 1]
@@ -103,44 +97,44 @@ def compare(
     >>> pair.difference.value, round(pair.p_value, 4), pair.verdict
     (0.1875, 0.1649, 'inconclusive')
     """
-    criteria = Criteria(interval, level, margin)
-    _check_models(models, "predictions")
+    settings = Settings(**options)
+    check_margin(margin)
+    chosen = find_metric(metric or ("accuracy" if discrete else "auc"))
+    models = _by_name(models, "predictions")
     sample = read_sample(
         y_true,
         {} if discrete else models,
         models if discrete else {},
         pos_label=pos_label,
         sample_weight=sample_weight,
+        weight_kind=weight_kind,
+        groups=groups,
         lower_is_positive=lower_is_positive,
         drop_missing=drop_missing,
     )
-    if discrete:
-        metric, calls = "accuracy", sample.predictions
-        method = interval and "auto"
-        estimates = {
-            name: count(sample, called).metric(metric, interval=method, level=level)
-            for name, called in calls.items()
-        }
-        pairs, joint = compare_accuracies(sample, calls, list(combinations(calls, 2)), criteria)
+    rows = Rows.of(sample)
+    if chosen is AUC and not discrete and not settings.resamples:
+        estimates, tests = _compare_aucs(sample, rows, settings, margin)
     else:
-        metric, weighted = "auc", sample.weights is not None
-        placed = place_models(sample, keep_tallies=False)
-        estimates = {n: auc_estimate(p.auc, interval, level, weighted) for n, p in placed.items()}
-        pairs, joint = compare_aucs(sample, placed, criteria)
-    notes = [*sample_notes(sample), *_notes(metric, estimates, pairs, level)]
-    return Comparison(
-        metric, estimates, (*pairs,), joint, sample.positive, level, margin, (*notes,)
-    )
+        evidence = having(read_models(sample, rows, "auto", threshold), chosen)
+        if len(evidence) < len(models):
+            raise lacking(chosen)
+        estimates = {name: estimate(one, chosen, settings) for name, one in evidence.items()}
+        tests = judge_pairs(
+            evidence, list(combinations(evidence, 2)), rows, chosen, settings, margin
+        )
+    notes = sample_notes(sample)
+    return _comparison(chosen, estimates, tests, sample.positive, settings, margin, [*notes])
 
 
 def compare_samples(
     samples: Mapping[str, Roc],
     *,
+    metric: str = "auc",
     margin: float | None = None,
-    interval: str | None = "score",
-    level: float = 0.95,
+    **options: Unpack[IntervalOptions],
 ) -> Comparison:
-    """Test AUCs that were measured on separate rows, such as two hospitals' patients.
+    """Test a metric of the scores between separate rows, such as two hospitals' patients.
 
     >>> import rocwise as rw
     >>> y = [0, 0, 0, 1, 1, 1]
@@ -148,95 +142,103 @@ def compare_samples(
     >>> rw.compare_samples(sites).pairs[0].verdict
     'inconclusive'
     """
-    criteria = Criteria(interval, level, margin)
-    _check_models(samples, "results of rw.roc")
+    settings, chosen = Settings(**options), find_metric(metric)
+    check_margin(margin)
+    samples = _by_name(samples, "results of rw.roc")
     for name, sample in samples.items():
         if not isinstance(sample, Roc):
             raise InputError(f"{quoted(name)} is not a result of rw.roc(y_true, y_score).")
-
-    def contrast(first: Roc, second: Roc) -> Contrast:
-        if first.tally.weighted or second.tally.weighted:
-            return Contrast(first.spread.value - second.spread.value, note=_WEIGHTED)
-        return contrasts.delong_unpaired(first.spread, second.spread, criteria.guarded)
-
-    tests = {(a, b): contrast(samples[a], samples[b]) for a, b in combinations(samples, 2)}
-    pairs = judge(tests, "auc", level, margin)
-    estimates = {name: roc.auc(interval=interval, level=level) for name, roc in samples.items()}
+        if isinstance(chosen, CutMetric):
+            raise InputError(f"{chosen.name} needs a cut. Compare it with --by (in Python, by=).")
+        if chosen.needs_probabilities and not sample.tally.in_unit_interval:
+            raise lacking(chosen)
+    first = next(iter(samples.values()))
+    if any(folded(roc.positive) == folded(first.negative) for roc in samples.values()):
+        positives = listing([roc.positive for roc in samples.values()])
+        raise InputError(
+            f"The samples have opposite positive classes ({positives}). Use one for all."
+        )
+    contrasts = {
+        (a, b): differences.unpaired(samples[a].evidence, samples[b].evidence, chosen, settings)
+        for a, b in combinations(samples, 2)
+    }
+    tests = Tests(judge(contrasts, chosen, settings.level, margin), None)
+    estimates = {name: estimate(roc.evidence, chosen, settings) for name, roc in samples.items()}
     notes = [
         Note(n.code, f"{name}: {n.message}") for name, roc in samples.items() for n in roc.notes
     ]
-    notes += _notes("auc", estimates, pairs, level)
-    positive = next(iter(samples.values())).positive
-    return Comparison("auc", estimates, (*pairs,), None, positive, level, margin, (*notes,))
+    return _comparison(chosen, estimates, tests, first.positive, settings, margin, notes)
 
 
-def place_models(sample: Sample, keep_tallies: bool) -> dict[str, Placed]:
-    def summarise(span: Span) -> tuple[tuple[Array, list[Span]], Array]:
-        moments, placements = place(span)
-        return (moments, [span] if keep_tallies else []), placements
-
-    is_positive, weights = sample.is_positive, sample.weights
-    by_model = np.empty((len(sample.scores), len(is_positive)))
-    placed = {}
-    for (name, scores), placements in zip(sample.scores.items(), by_model, strict=True):
-        parts = sweep_to_rows(
-            scores.keys, is_positive, weights, summarise, placements, keep_tallies
-        )
-        spans = [span for _, kept in parts for span in kept]
-        tally = join(spans, scores, weights is not None) if spans else None
-        placed[name] = Placed(pooled([moments for moments, _ in parts]), placements, tally)
-    return placed
-
-
-def compare_aucs(
-    sample: Sample, models: Mapping[str, Placed], criteria: Criteria
-) -> tuple[list[Pair], JointTest | None]:
-    def contrast(first: Placed, second: Placed) -> Contrast:
-        if sample.weights is not None:
-            return Contrast(first.auc.value - second.auc.value, note=_WEIGHTED)
-        placements = first.placements, second.placements
-        difference = paired_spread(first.auc, second.auc, placements, sample.is_positive)
-        return contrasts.delong_paired(difference, criteria.guarded)
-
-    tests = {(a, b): contrast(models[a], models[b]) for a, b in combinations(models, 2)}
-    joint = equal_aucs(list(models), tests, criteria.guarded) if len(models) > 2 else None
-    return judge(tests, "auc", criteria.level, criteria.margin), joint
+def judge_pairs(
+    models: Mapping[str, Evidence],
+    pairs: Sequence[tuple[str, str]],
+    rows: Rows,
+    metric: AnyMetric,
+    settings: Settings,
+    margin: float | None,
+) -> Tests:
+    contrasts = differences.paired(models, pairs, rows, metric, settings)
+    joint = None
+    if len(models) > 2 and differences.uses_mcnemar(metric, rows, settings):
+        joint = cochran_q([differences.is_right(cut) for cut in models.values()], rows.weights)
+    elif len(models) > 2 and len(pairs) == math.comb(len(models), 2):
+        joint = wald_joint(list(models), contrasts, metric.name)
+    return Tests(judge(contrasts, metric, settings.level, margin), joint)
 
 
-def compare_accuracies(
-    sample: Sample, calls: Mapping[str, Array], pairs: Sequence[tuple[str, str]], criteria: Criteria
-) -> tuple[list[Pair], JointTest | None]:
-    right = {name: called == sample.is_positive for name, called in calls.items()}
+def _compare_aucs(
+    sample: Sample, rows: Rows, settings: Settings, margin: float | None
+) -> tuple[dict[str, Estimate], Tests]:
+    """The AUC needs only each row's influence, which one sweep gives with no tally kept."""
+    scratch, *columns = np.empty((len(sample.scores) + 1, len(sample.is_positive)))
+    influence = dict(zip(sample.scores, columns, strict=True))
+    values = {
+        name: differences.auc_influence(sample, scores, rows, influence[name])
+        for name, scores in sample.scores.items()
+    }
 
-    def contrast(first: Array, second: Array) -> Contrast:
-        only_first, only_second = first > second, second > first
-        if (weights := sample.weights) is not None:
-            excess = weights[only_first].sum() - weights[only_second].sum()
-            return Contrast(float(excess / weights.sum()), note=_WEIGHTED)
-        discordant = int(np.count_nonzero(only_first)), int(np.count_nonzero(only_second))
-        return contrasts.mcnemar(*discordant, len(first))
+    def own(name: str) -> Estimate:
+        if settings.interval is None or math.isnan(values[name]):
+            return Estimate(values[name])
+        return auc_interval(rows.spread(values[name], influence[name]), settings)
 
-    tests = {(a, b): contrast(right[a], right[b]) for a, b in pairs}
-    joint = cochran_q(list(right.values())) if len(right) > 2 and sample.weights is None else None
-    return judge(tests, "accuracy", criteria.level, criteria.margin), joint
+    def contrast(first: str, second: str) -> Contrast:
+        if math.isnan(value := values[first] - values[second]):
+            return Contrast(value, note=UNDEFINED)
+        spread = rows.spread(value, np.subtract(influence[first], influence[second], out=scratch))
+        return differences.from_spreads(value, [(spread, None)], AUC, settings)
 
-
-def pairs_frame(pairs: Sequence[Pair]) -> pl.DataFrame:
-    def row(pair: Pair) -> dict[str, object]:
-        difference = pair.difference
-        ends = {"difference": difference.value, "low": difference.low, "high": difference.high}
-        return pair.to_dict() | {k: None if math.isnan(v) else v for k, v in ends.items()}
-
-    return frame(map(row, pairs))
+    contrasts = {pair: contrast(*pair) for pair in combinations(values, 2)}
+    joint = wald_joint(list(values), contrasts, AUC.name) if len(values) > 2 else None
+    estimates = {name: annotated(own(name), AUC) for name in values}
+    return estimates, Tests(judge(contrasts, AUC, settings.level, margin), joint)
 
 
-def _check_models(models: object, what: str) -> None:
+def _by_name(models: Mapping[str, Value], what: str) -> dict[str, Value]:
     if not isinstance(models, Mapping) or len(models) < 2:
         raise InputError(f"A comparison needs a dict from two or more names to {what}.")
+    return {str(name): values for name, values in models.items()}
 
 
-def _notes(
-    metric: str, estimates: Mapping[str, Estimate], pairs: Sequence[Pair], level: float
-) -> list[Note]:
-    by_model = {name: {metric: estimate} for name, estimate in estimates.items()}
-    return [*estimate_notes(by_model), *comparison_notes(pairs, level)]
+def _comparison(
+    metric: AnyMetric,
+    estimates: dict[str, Estimate],
+    tests: Tests,
+    positive: Label,
+    settings: Settings,
+    margin: float | None,
+    notes: list[Note],
+) -> Comparison:
+    notes += estimate_notes({name: {metric.name: found} for name, found in estimates.items()})
+    notes += comparison_notes(tests.pairs, settings.level)
+    return Comparison(
+        metric.name,
+        estimates,
+        (*tests.pairs,),
+        tests.joint,
+        positive,
+        settings.level,
+        margin,
+        (*notes,),
+    )

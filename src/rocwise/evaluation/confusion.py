@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rocwise.core.errors import InputError, check_choice, listing, quoted
+from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.labels import canonical, find
-from rocwise.core.options import check_level
 from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, frame, plain
-from rocwise.core.sample import Sample, read_sample
-from rocwise.core.types import Array, ArrayLike, Label
-from rocwise.inference.proportions import wilson
+from rocwise.core.sample import read_sample
+from rocwise.core.types import ArrayLike, Label
+from rocwise.inference.estimates import estimate
+from rocwise.inference.evidence import CUT_SCORES, Evidence
+from rocwise.inference.settings import Settings, split_settings
+from rocwise.inference.spread import Rows
 from rocwise.metrics.at_cut import CUT_METRICS, ONE_POINT_AUC
 from rocwise.metrics.kinds import Counts, CutMetric
 from rocwise.metrics.registry import find_metric
+from rocwise.ranking.tally import Tally
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,7 +44,11 @@ class Confusion(Result):
     positive: Label = 1
     negative: Label = 0
     weighted: bool = False
+    """Whether the cells are sums of sampling weights. Such sums alone give no interval."""
     notes: tuple[Note, ...] = field(default=(), metadata=NOT_EXPORTED)
+    evidence: Evidence | None = field(
+        default=None, metadata=NOT_EXPORTED, compare=False, repr=False
+    )
 
     def __post_init__(self) -> None:
         cells = self.tp, self.fp, self.fn, self.tn
@@ -53,6 +59,15 @@ class Confusion(Result):
             )
         if not self.weighted and any(cell % 1 for cell in cells):
             raise InputError("Counts of rows are whole numbers. For weights, pass weighted=True.")
+
+    @classmethod
+    def of(cls, cut: Evidence, positive: Label, negative: Label) -> Confusion:
+        weighted = cut.tally.squares is not None
+        cells = Counts.of(cut.tally.weights)._asdict()
+        cells = cells if weighted else {name: int(count) for name, count in cells.items()}
+        return cls(
+            **cells, positive=positive, negative=negative, weighted=weighted, evidence=cut.alone()
+        )
 
     @property
     def counts(self) -> Counts:
@@ -74,46 +89,31 @@ class Confusion(Result):
         if side == 1:
             return self
         swapped: dict[str, Any] = {"positive": self.negative, "negative": self.positive}
+        swapped["evidence"] = self.evidence and self.evidence.swapped()
         return replace(self, tp=self.tn, fp=self.fn, fn=self.fp, tn=self.tp, **swapped)
 
-    def metric(
-        self,
-        name: str,
-        *,
-        pos_label: Label = None,
-        interval: str | None = "auto",
-        level: float = 0.95,
-        **parameters: float,
-    ) -> Estimate:
-        """A metric by name or alias. Proportions have Wilson's interval."""
+    def metric(self, name: str, *, pos_label: Label = None, **options: Any) -> Estimate:
+        """A metric by name or alias. The options are those of `Roc.auc`, and its parameters."""
+        settings, parameters = split_settings(options)
         metric = find_metric(name, **parameters)
         if not isinstance(metric, CutMetric):
             raise InputError(
                 f"The metric {metric.name} needs scores: use rw.roc. The area for predicted "
                 "classes is one_point_auc."
             )
-        check_level(level)
-        if interval is not None:
-            methods = ("auto", "wilson") if metric.is_proportion else ("auto",)
-            check_choice(f"interval for {metric.name}", interval, methods)
-        oriented = self if pos_label is None else self.with_positive(pos_label)
-        return oriented.estimates([metric], level if interval else None)[metric.name]
+        return (self if pos_label is None else self.with_positive(pos_label)).estimate(
+            metric, settings
+        )
 
-    def estimates(self, metrics: Iterable[CutMetric], level: float | None) -> dict[str, Estimate]:
-        counts = self.counts
-
-        def estimate(metric: CutMetric) -> Estimate:
-            numerator, denominator = map(float, metric.fraction(counts))
-            if not denominator:
-                return Estimate(math.nan, note=f"It is undefined: {metric.undefined_when}.")
-            if metric.is_proportion and level is not None and not self.weighted:
-                return wilson(numerator, denominator, level)
-            return Estimate(numerator / denominator)
-
-        return {metric.name: estimate(metric) for metric in metrics}
+    def estimate(self, metric: CutMetric, settings: Settings) -> Estimate:
+        if self.evidence is not None:
+            return estimate(self.evidence, metric, settings)
+        cells = np.array([[self.fp, self.tp], [self.tn, self.fn]], np.float64)
+        settings = replace(settings, interval=None) if self.weighted else settings
+        return estimate(Evidence(Tally(CUT_SCORES, cells)), metric, settings)
 
     def to_dict(self) -> dict[str, Any]:
-        metrics = self.estimates([ONE_POINT_AUC, *CUT_METRICS], 0.95)
+        metrics = {m.name: self.estimate(m, Settings()) for m in (ONE_POINT_AUC, *CUT_METRICS)}
         return super().to_dict() | {"metrics": plain(metrics), "notes": plain(self.notes)}
 
     def to_frame(self) -> pl.DataFrame:
@@ -126,6 +126,8 @@ def confusion(
     pos_label: Label = None,
     sample_weight: ArrayLike = None,
     *,
+    weight_kind: str = "sampling",
+    groups: ArrayLike = None,
     drop_missing: bool = False,
 ) -> Confusion:
     """Count the true and false positives and negatives of predicted classes.
@@ -140,27 +142,9 @@ def confusion(
         {"y_pred": y_pred},
         pos_label=pos_label,
         sample_weight=sample_weight,
+        weight_kind=weight_kind,
+        groups=groups,
         drop_missing=drop_missing,
     )
-    return replace(count(sample, sample.predictions["y_pred"]), notes=tuple(sample.notes))
-
-
-def count(sample: Sample, called_positive: Array) -> Confusion:
-    truth = sample.is_positive
-    if sample.weights is None:
-        tp = int(np.count_nonzero(truth & called_positive))
-        fp = int(np.count_nonzero(called_positive)) - tp
-        fn = int(np.count_nonzero(truth)) - tp
-        tn = len(truth) - tp - fp - fn
-    else:
-        cells = truth.view(np.uint8) * 2 + called_positive
-        tn, fp, fn, tp = np.bincount(cells, sample.weights, 4).tolist()
-    return Confusion(
-        tp=tp,
-        fp=fp,
-        fn=fn,
-        tn=tn,
-        positive=sample.positive,
-        negative=sample.negative,
-        weighted=sample.weights is not None,
-    )
+    cut = Evidence.of_calls(sample, sample.predictions["y_pred"], Rows.if_clustered(sample))
+    return replace(Confusion.of(cut, sample.positive, sample.negative), notes=tuple(sample.notes))

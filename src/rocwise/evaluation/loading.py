@@ -2,154 +2,145 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.labels import find
 from rocwise.core.results import Note
 from rocwise.core.sample import Sample, Source, read_sample
 from rocwise.core.types import ArrayLike, Label
-from rocwise.tables.frames import as_series
-from rocwise.tables.join import Ids, match_ids
+from rocwise.tables.join import read_joined
 from rocwise.tables.read import Reader
-from rocwise.tables.table import NoSuchColumnError, ReadOptions, Request, Role, Table
+from rocwise.tables.table import ReadOptions, Request, Role, Table
 from rocwise.tables.weka import find_class
 
+Names = str | Sequence[str] | None
+
 _INSTANCE_WEIGHTS = "instance weights"
+
+
+class Columns(NamedTuple):
+    """As the user named them."""
+
+    label: str | None
+    scores: Names = ()
+    predicted: Names = ()
+    weight: str | None = None
+    group: str | None = None
+    by: Names = ()
 
 
 @dataclass
 class Loaded:
     """Unchecked columns, under the names that their tables have for them."""
 
-    label: str
-    truth: ArrayLike
+    truth: dict[str, ArrayLike]
     scores: dict[str, ArrayLike]
     predictions: dict[str, ArrayLike]
     """A name that is among the scores too stands for that model's own decisions."""
-    locate: Callable[[int], str]
-    notes: list[Note]
-    paths: tuple[Path, ...]
-    pos_label: Label
-    weight: str | None = None
-    weights: ArrayLike = None
+    weight: dict[str, ArrayLike] = field(default_factory=dict)
+    group: dict[str, ArrayLike] = field(default_factory=dict)
+    by: dict[str, ArrayLike] = field(default_factory=dict)
+    locate: Callable[[int], str] = str
+    notes: list[Note] = field(default_factory=list)
+    paths: tuple[Path, ...] = ()
+    pos_label: Label = None
 
-    def checked(self, lower_is_positive: bool | Collection[str], drop_missing: bool) -> Sample:
+    @property
+    def label(self) -> str:
+        return next(iter(self.truth))
+
+    def checked(
+        self, lower_is_positive: bool | Collection[str], drop_missing: bool, weight_kind: str
+    ) -> Sample:
         if isinstance(lower_is_positive, Collection):
             models = list(self.scores)
-            found = {name: find(name, models) for name in _names(lower_is_positive)}
+            found = {name: find(name, models) for name in names(lower_is_positive)}
             lower_is_positive = [name if i is None else models[i] for name, i in found.items()]
+        weight, group = (next(iter(one.items()), (None, None)) for one in (self.weight, self.group))
         sample = read_sample(
-            self.truth,
+            self.truth[self.label],
             self.scores,
             self.predictions,
             pos_label=self.pos_label,
-            sample_weight=self.weights,
+            sample_weight=weight[1],
+            weight_kind=weight_kind,
+            groups=group[1],
+            by=self.by,
             lower_is_positive=lower_is_positive,
             drop_missing=drop_missing,
-            source=Source(_column(self.label), _column(self.weight), _column, self.locate),
+            source=Source(
+                _column(self.label), _column(weight[0]), _column(group[0]), _column, self.locate
+            ),
         )
         return sample._replace(notes=self.notes + sample.notes)
 
 
 def load(
     data: Any,
-    label: str | None,
-    scores: str | Sequence[str],
-    predicted: str | Sequence[str] = (),
-    *,
-    pos_label: Label = None,
-    weight: str | None = None,
+    columns: Columns,
+    pos_label: Label,
+    options: ReadOptions,
     labels: Any = None,
     id: str | None = None,
-    options: ReadOptions,
 ) -> list[Loaded]:
     """The columns, once for each positive class: only WEKA's output can have more than one."""
     reader = Reader(data, options)
-    models = [(name, Role.NUMBER) for name in _names(scores)]
-    models += [(name, Role.LABEL) for name in _names(predicted)]
-    no_columns = not models and label is weight is id is None
-    if no_columns and (predictions := reader.weka_predictions()):
+    roles = Role.LABEL, Role.NUMBER, Role.LABEL, Role.NUMBER, Role.TEXT, Role.LABEL
+    parts = [
+        [(name, role) for name in names(part)] for part, role in zip(columns, roles, strict=True)
+    ]
+    if not any(parts) and id is None and (predictions := reader.weka_predictions()):
         return _from_weka(*predictions, pos_label, reader)
-    if label is None:
-        raise InputError("Name the column of true classes with --label (in Python, label=).")
+    truth, models = parts[0], parts[1] + parts[2]
+    if len(truth) != 1 or len(parts[3]) > 1 or len(parts[4]) > 1:
+        raise InputError(
+            "Name one column of true classes with --label (in Python, label=), and at most one "
+            "each for weights and groups."
+        )
     if not models:
         raise InputError(
             "Name a model's column with --score or --predicted (in Python, scores= or predicted=)."
         )
-    if (labels is None) != (id is None):
+    others: Request = [column for part in parts[3:] for column in part]
+    paths = reader.paths
+    if labels is None and id is None:
+        table = reader.read([*truth, *models, *others])
+    elif labels is None or id is None:
         raise InputError(
             "--labels and --id (in Python, labels= and id=) go together: rows in two files are "
             "matched by id, never by position."
         )
-    truth = [(_name(label), Role.LABEL)]
-    weighting = [] if weight is None else [(_name(weight), Role.NUMBER)]
-    paths = reader.paths
-    if labels is None:
-        table = reader.read([*models, *truth, *weighting])
-        _check_distinct(table.names[: len(models) + 1])
     else:
-        # A sheet's name belongs to one workbook. In the other, the columns find their sheet.
-        other = Reader(labels, ReadOptions(None, options.encoding, options.decimal))
+        other = Reader(labels, replace(options, sheet_is_optional=True))
         table, paths = (
-            _joined(reader, other, _name(id), models, truth, weighting),
+            read_joined(reader, other, _name(id), truth, models, others),
             paths + other.paths,
         )
+    _check_distinct(table.names[labels is not None : 1 + len(models)])
 
-    named = list(zip(table.names, table.columns, strict=True))
-    scoring = len(_names(scores))
-    loaded = Loaded(
-        *named[len(models)],
-        scores=dict(named[:scoring]),
-        predictions=dict(named[scoring : len(models)]),
-        locate=table.locate,
-        notes=table.notes,
-        paths=paths,
-        pos_label=pos_label,
+    named = iter(zip(table.names, table.columns, strict=True))
+    found: list[Any] = [dict(next(named) for _ in part) for part in parts]
+    loaded = replace(
+        Loaded(*found), locate=table.locate, notes=table.notes, paths=paths, pos_label=pos_label
     )
-    if weighting:
-        loaded.weight, loaded.weights = named[-1]
-    elif table.weights is not None:
-        loaded.weight, loaded.weights = _INSTANCE_WEIGHTS, table.weights
+    if not loaded.weight and table.weights is not None:
+        loaded.weight = {_INSTANCE_WEIGHTS: table.weights}
     return [loaded]
 
 
-def _joined(
-    reader: Reader,
-    other: Reader,
-    id: str,
-    models: Request,
-    truth: Request,
-    weighting: Request,
-) -> Table:
-    """The models' columns, then the labels and any weights, which may be in either table."""
-    key = [(id, Role.TEXT)]
-    try:
-        ours = reader.read([*key, *models, *weighting])
-    except NoSuchColumnError:
-        ours, truth = reader.read([*key, *models]), [*truth, *weighting]
-    theirs = other.read([*key, *truth])
-    _check_distinct(ours.names[1 : len(models) + 1])
-    rows = match_ids(
-        Ids(reader.name, ours.names[0], ours.columns[0], ours.locate),
-        Ids(
-            other.name if other.paths else "the labels",
-            theirs.names[0],
-            theirs.columns[0],
-            theirs.locate,
-        ),
-    )
-    matched = [as_series(column).gather(rows) for column in theirs.columns[1:]]
-    cut = len(models) + 1
-    return Table(
-        [*ours.names[1:cut], *theirs.names[1:], *ours.names[cut:]],
-        [*ours.columns[1:cut], *matched, *ours.columns[cut:]],
-        lambda index: f"{ours.locate(index)}, which is {theirs.locate(rows[index])}",
-        ours.notes + theirs.notes,
-        ours.weights if theirs.weights is None else theirs.weights.gather(rows),
-    )
+def names(given: str | Iterable[str] | None) -> list[str]:
+    if given is None or isinstance(given, str | int):
+        return [] if given is None else [str(given)]
+    return [_name(name) for name in (given if isinstance(given, list | tuple) else _listed(given))]
+
+
+def _listed(given: Any) -> list[Any]:
+    """Arrays of values are a common slip for the names of columns."""
+    listed = list(given) if isinstance(given, Iterable) else [given]
+    return listed if all(isinstance(name, str) for name in listed) else [given]
 
 
 def _from_weka(table: Table, classes: list[str], pos_label: Label, reader: Reader) -> list[Loaded]:
@@ -163,8 +154,7 @@ def _from_weka(table: Table, classes: list[str], pos_label: Label, reader: Reade
     model = Path(reader.name).stem
     return [
         Loaded(
-            "actual",
-            columns["actual"],
+            {"actual": columns["actual"]},
             scores={model: columns[positive]} if positive in columns else {},
             predictions={model: columns["predicted"]},
             locate=table.locate,
@@ -176,8 +166,8 @@ def _from_weka(table: Table, classes: list[str], pos_label: Label, reader: Reade
     ]
 
 
-def _check_distinct(names: Sequence[str]) -> None:
-    name, uses = Counter(names).most_common(1)[0]
+def _check_distinct(columns: Sequence[str]) -> None:
+    name, uses = Counter(columns).most_common(1)[0]
     if uses > 1:
         raise InputError(
             f"The column {quoted(name)} is named {uses} times. Give each column one role."
@@ -186,10 +176,6 @@ def _check_distinct(names: Sequence[str]) -> None:
 
 def _column(name: str | None) -> str:
     return f"Column {quoted(name)}"
-
-
-def _names(names: str | Iterable[str]) -> list[str]:
-    return [_name(name) for name in ([names] if isinstance(names, str | int) else names)]
 
 
 def _name(name: object) -> str:

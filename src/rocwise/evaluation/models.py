@@ -1,71 +1,103 @@
-"""All the metrics of one model."""
+"""The models of a sample, each with the evidence that its metrics need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from rocwise.core.errors import InputError, quoted
-from rocwise.core.results import Estimate
-from rocwise.core.types import Label
-from rocwise.evaluation.comparison import Criteria
-from rocwise.evaluation.confusion import Confusion
-from rocwise.evaluation.results import ModelResult
-from rocwise.evaluation.roc import Roc
+from rocwise.core.errors import InputError, check_choice, quoted
+from rocwise.core.options import check_threshold
+from rocwise.core.sample import Sample
+from rocwise.inference.evidence import Evidence
+from rocwise.inference.spread import Rows
 from rocwise.metrics.at_cut import CUT_METRICS, ONE_POINT_AUC
-from rocwise.metrics.kinds import AnyMetric, CutMetric, LossMetric, RankingMetric
-from rocwise.metrics.of_scores import AUC, GINI, LOSS_METRICS, RANKING_METRICS
+from rocwise.metrics.kinds import AnyMetric, CutMetric
+from rocwise.metrics.of_probabilities import PROBABILITY_METRICS
+from rocwise.metrics.of_scores import RANKING_METRICS
 
 SCORE_KINDS = ("auto", "probability", "score")
 
 
-def scoring_model(
-    name: str,
-    roc: Roc,
-    score_kind: str,
-    threshold: float | None,
-    own_decisions: Confusion | None,
-    extra: Sequence[AnyMetric],
-    criteria: Criteria,
-) -> ModelResult:
-    if score_kind == "probability" and not roc.in_unit_interval:
-        lowest, highest = sorted(roc.tally.scores[[0, -1]].tolist())
+class Model(NamedTuple):
+    scores: Evidence | None
+    cut: Evidence | None
+    threshold: float | None
+    """None where there is no cut, or where the model made its own decisions."""
+    is_probability: bool
+
+    def evidence(self, metric: AnyMetric) -> Evidence | None:
+        if isinstance(metric, CutMetric):
+            return self.cut
+        return self.scores if self.is_probability or not metric.needs_probabilities else None
+
+    def metrics(self, extra: Sequence[AnyMetric]) -> dict[AnyMetric, Evidence]:
+        """The usual metrics that this model has, and those of the extra ones."""
+        own = () if self.scores else (ONE_POINT_AUC,)
+        wanted = {
+            m.name: m for m in (*RANKING_METRICS, *PROBABILITY_METRICS, *own, *CUT_METRICS, *extra)
+        }
+        return {metric: found for metric in wanted.values() if (found := self.evidence(metric))}
+
+    def within(self, part: Sample, name: str, rows: Rows | None) -> "Model":
+        """The same model on some of the rows."""
+        return _model(part, name, rows, self.threshold, self.is_probability)
+
+
+def read_models(
+    sample: Sample, rows: Rows | None, score_kind: str, threshold: float | None
+) -> dict[str, Model]:
+    check_choice("score kind", score_kind, SCORE_KINDS)
+    if threshold is not None:
+        check_threshold(threshold)
+    models = {}
+    for name in sample.scores | sample.predictions:
+        model = _model(sample, name, rows, threshold, False)
+        if model.scores is not None:
+            is_probability = _is_probability(name, model.scores, score_kind)
+            if is_probability and model.cut is None:
+                model = model._replace(cut=_cut(model.scores, 0.5), threshold=0.5)
+            model = model._replace(is_probability=is_probability)
+        models[name] = model
+    return models
+
+
+def having(models: Mapping[str, Model], metric: AnyMetric) -> dict[str, Evidence]:
+    found = {
+        name: evidence for name, model in models.items() if (evidence := model.evidence(metric))
+    }
+    if not found:
+        raise lacking(metric)
+    return found
+
+
+def lacking(metric: AnyMetric) -> InputError:
+    if isinstance(metric, CutMetric):
+        needs = "a cut: add --threshold (in Python, threshold=)"
+    else:
+        needs = "scores that are probabilities" if metric.needs_probabilities else "scores"
+    return InputError(f"The metric {metric.name} needs {needs}.")
+
+
+def _model(
+    sample: Sample, name: str, rows: Rows | None, threshold: float | None, is_probability: bool
+) -> Model:
+    scores = (
+        Evidence.of_scores(sample, sample.scores[name], rows) if name in sample.scores else None
+    )
+    if scores is not None and threshold is not None:
+        return Model(scores, _cut(scores, threshold), threshold, is_probability)
+    called = sample.predictions.get(name)
+    cut = None if called is None else Evidence.of_calls(sample, called, rows)
+    return Model(scores, cut, None, is_probability)
+
+
+def _cut(scores: Evidence, threshold: float) -> Evidence:
+    return scores.cut(scores.tally.entries_flagged(threshold))
+
+
+def _is_probability(name: str, scores: Evidence, score_kind: str) -> bool:
+    if score_kind == "probability" and not scores.tally.in_unit_interval:
+        lowest, highest = sorted(scores.tally.scores[[0, -1]].tolist())
         raise InputError(
             f"{quoted(name)} runs from {lowest} to {highest}, so it cannot hold probabilities. "
             "Convert it, or leave --score-kind (in Python, score_kind=) out."
         )
-    is_probability = score_kind != "score" and roc.in_unit_interval
-    if threshold is None and own_decisions is None and is_probability:
-        threshold = 0.5
-    uncut: list[RankingMetric | LossMetric] = [*RANKING_METRICS]
-    uncut += [metric for metric in extra if isinstance(metric, RankingMetric)]
-    uncut += LOSS_METRICS if is_probability else ()
-    metrics = {}
-    for metric in uncut:
-        interval = criteria.interval if metric in (AUC, GINI) else criteria.interval and "auto"
-        metrics[metric.name] = roc.estimate(metric, interval, criteria.level)
-    confusion = own_decisions if threshold is None else roc.at(threshold)
-    per_class = {} if confusion is None else _per_class(confusion, extra, criteria)
-    return ModelResult(
-        kind="probability" if is_probability else "score",
-        lower_is_positive=roc.tally.lower_is_positive,
-        threshold=threshold,
-        metrics=metrics | per_class.get(roc.positive, {}),
-        per_class=per_class,
-        confusion=confusion,
-        roc=roc,
-    )
-
-
-def discrete_model(
-    confusion: Confusion, extra: Sequence[AnyMetric], criteria: Criteria
-) -> ModelResult:
-    per_class = _per_class(confusion, extra, criteria)
-    metrics = confusion.estimates([ONE_POINT_AUC], None) | per_class[confusion.positive]
-    return ModelResult("discrete", None, None, metrics, per_class, confusion, None)
-
-
-def _per_class(
-    confusion: Confusion, extra: Sequence[AnyMetric], criteria: Criteria
-) -> dict[Label, dict[str, Estimate]]:
-    metrics = [*CUT_METRICS, *(metric for metric in extra if isinstance(metric, CutMetric))]
-    level = criteria.level if criteria.interval else None
-    classes = [label for label in (confusion.positive, confusion.negative) if label is not None]
-    return {label: confusion.with_positive(label).estimates(metrics, level) for label in classes}
+    return score_kind != "score" and scores.tally.in_unit_interval

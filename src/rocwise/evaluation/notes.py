@@ -1,33 +1,36 @@
 """What a reader should know before trusting an evaluation."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-
-import numpy as np
 
 from rocwise.core.errors import counted, listing, quoted
 from rocwise.core.results import Estimate, Note
 from rocwise.core.sample import Sample
-from rocwise.inference.auc_intervals import MAYBE_INVERTED
+from rocwise.inference.auc_intervals import NO_VARIANCE
+from rocwise.inference.estimates import MAYBE_INVERTED
 from rocwise.inference.verdicts import Pair
-from rocwise.metrics.of_scores import SMALLEST_PROBABILITY
+from rocwise.metrics.of_probabilities import SMALLEST_PROBABILITY
 from rocwise.ranking.tally import Tally
 
 _FEW_ROWS = 30
+_CODES = {
+    MAYBE_INVERTED: "maybe-inverted",
+    "It is undefined:": "undefined",
+    NO_VARIANCE: "no-delong-variance",
+    "replicates": "undefined-replicates",
+}
 
 
 def sample_notes(sample: Sample) -> Iterator[Note]:
     yield from sample.notes
-    positives = int(np.count_nonzero(sample.is_positive))
-    sizes = {"positive": positives, "negative": len(sample.is_positive) - positives}
+    sizes = dict(zip(["negative", "positive"], sample.class_counts(), strict=True))
     for side, size in sizes.items():
         if not size:
             message = f"No row is {side} (the positive class is {quoted(sample.positive)})."
             yield Note("one-class", f"{message} Whatever needs both classes is undefined.")
         elif size < _FEW_ROWS and all(sizes.values()):
             yield Note(f"few-{side}s", f"With only {counted(size, side)}, every estimate is rough.")
-    if sample.weights is not None:
-        yield Note("weighted", "Weighted estimates have no intervals or tests yet.")
+    if sample.groups is not None and (groups := int(sample.groups.max()) + 1) < _FEW_ROWS:
+        yield Note("few-groups", f"With only {counted(groups, 'group')}, the intervals are rough.")
 
 
 def estimate_notes(models: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Note]:
@@ -37,8 +40,9 @@ def estimate_notes(models: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Not
         for metric, estimate in estimates.items():
             if estimate.note is None or metric == "gini":  # Gini repeats the AUC's note.
                 continue
-            code = "undefined" if math.isnan(estimate.value) else "no-delong-variance"
-            code = "maybe-inverted" if MAYBE_INVERTED in estimate.note else code
+            code = next(
+                (code for text, code in _CODES.items() if text in estimate.note), "interval"
+            )
             metrics, names = concerned.setdefault((code, estimate.note), ({}, {}))
             metrics[metric] = names[model] = None
     for (code, note), (metrics, names) in concerned.items():
@@ -54,7 +58,7 @@ def comparison_notes(pairs: Sequence[Pair], level: float) -> Iterator[Note]:
     if held_back:
         yield Note(
             "guarded-verdict",
-            f"{_named(held_back)}: DeLong's test alone finds a difference, but a few unseen rows "
+            f"{_named(held_back)}: The usual test finds a difference, but a few unseen rows "
             "could undo it. The verdict follows the guarded test.",
         )
 

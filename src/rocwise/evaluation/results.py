@@ -10,8 +10,12 @@ from rocwise.core.errors import InputError
 from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, frame
 from rocwise.core.types import Label
 from rocwise.evaluation.confusion import Confusion
+from rocwise.evaluation.operating import OperatingPoint
 from rocwise.evaluation.roc import Roc
+from rocwise.evaluation.subgroups import Subgroup
+from rocwise.inference.bands import Band
 from rocwise.inference.joint import JointTest
+from rocwise.inference.reliability import Reliability
 from rocwise.inference.verdicts import Pair
 from rocwise.ranking.hull import Hull
 
@@ -30,6 +34,9 @@ class ModelResult(Result):
     metrics: dict[str, Estimate]
     per_class: dict[Label, dict[str, Estimate]]
     """The metrics of the cut with each class as the positive one."""
+    operating_points: tuple[OperatingPoint, ...]
+    reliability: Reliability | None
+    band: Band | None
     confusion: Confusion | None = field(metadata=NOT_EXPORTED)
     roc: Roc | None = field(metadata=NOT_EXPORTED)
 
@@ -46,7 +53,8 @@ class ModelResult(Result):
 class Evaluation(Result):
     task: Literal["binary"]
     rows: int
-    """Those used: without rows dropped for a missing value, or of weight zero."""
+    """Those used: without rows dropped for a missing value, or of weight zero. Frequency weights
+    count as rows."""
     dropped: int
     label: str
     positive: Label
@@ -54,12 +62,19 @@ class Evaluation(Result):
     positives: int
     negatives: int
     weight: str | None
+    weight_kind: str | None
+    group: str | None
+    groups: int | None
+    """How many clusters there are."""
     level: float
+    n_resamples: int | None
+    random_state: int | None
     margin: float | None
     models: dict[str, ModelResult]
     comparisons: tuple[Pair, ...]
     joint_tests: tuple[JointTest, ...]
     hull: Hull | None
+    subgroups: dict[str, tuple[Subgroup, ...]]
     notes: tuple[Note, ...]
     extra_metrics: tuple[str, ...] = field(metadata=NOT_EXPORTED)
     """Those asked for by name, which even the short summary shows."""
@@ -81,6 +96,17 @@ class Evaluation(Result):
         return frame(
             {"model": model, "metric": name, **estimate.to_dict()}
             for model, result in self.models.items()
+            for name, estimate in result.metrics.items()
+        )
+
+    def subgroup_table(self) -> pl.DataFrame:
+        """A row for each group of each `by` column, model and metric."""
+        return frame(
+            {"by": column, "group": str(one.group), "rows": one.rows, "too_small": one.too_small}
+            | {"model": model, "metric": name, **estimate.to_dict()}
+            for column, groups in self.subgroups.items()
+            for one in groups
+            for model, result in one.models.items()
             for name, estimate in result.metrics.items()
         )
 

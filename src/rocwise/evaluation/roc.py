@@ -5,40 +5,51 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from rocwise.core.errors import InputError, check_choice
+from rocwise.core.errors import InputError
 from rocwise.core.labels import folded
-from rocwise.core.options import check_level, check_threshold
+from rocwise.core.lazy import lazy
+from rocwise.core.options import check_threshold
 from rocwise.core.results import Estimate, Note, Result, plain
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.evaluation.confusion import Confusion
-from rocwise.inference.auc_intervals import ONE_CLASS, auc_estimate, gini_estimate
-from rocwise.inference.delong import Spread, auc_spread
+from rocwise.evaluation.operating import OperatingPoint, operating_point
+from rocwise.inference.bands import Band, band
+from rocwise.inference.estimates import estimate
+from rocwise.inference.evidence import Evidence
+from rocwise.inference.reliability import Reliability, reliability
+from rocwise.inference.settings import IntervalOptions, Settings, split_settings
+from rocwise.inference.spread import Rows
 from rocwise.metrics.at_cut import CUT_METRICS
 from rocwise.metrics.curves import Curve, curve, threshold_table
-from rocwise.metrics.kinds import CutMetric, LossMetric, RankingMetric
+from rocwise.metrics.kinds import CutMetric, ScoreMetric
 from rocwise.metrics.of_scores import AUC, GINI, RANKING_METRICS, partial_auc
 from rocwise.metrics.registry import find_metric
 from rocwise.ranking.hull import Hull, candidates, convex_hull
-from rocwise.ranking.tally import Tally, tally
+from rocwise.ranking.tally import Tally
 
 if TYPE_CHECKING:
     import polars as pl
+
+Range = tuple[float, float] | None
 
 
 @dataclass(frozen=True, eq=False)
 class Roc(Result):
     """Made by `rw.roc`. A row is called positive when its score is at or beyond the threshold."""
 
-    tally: Tally = field(repr=False)
+    evidence: Evidence = field(repr=False)
     positive: Label
     negative: Label
     notes: tuple[Note, ...] = ()
+
+    @property
+    def tally(self) -> Tally:
+        return self.evidence.tally
 
     @property
     def fpr(self) -> Array:
@@ -52,96 +63,84 @@ class Roc(Result):
     def thresholds(self) -> Array:
         return self._roc_curve.thresholds
 
-    @property
-    def in_unit_interval(self) -> bool:
-        """Whether the scores could be probabilities."""
-        return all(0 <= score <= 1 for score in self.tally.scores[[0, -1]])
+    def auc(self, **options: Unpack[IntervalOptions]) -> Estimate:
+        """The area under the curve.
 
-    @cached_property
-    def spread(self) -> Spread:
-        return auc_spread(self.tally)
+        Here and in every method that gives an estimate, `interval` is "auto" (a closed form),
+        "delong", "bootstrap", "bca" or None, and `level`, `n_resamples` and `random_state` apply.
+        """
+        return self._estimate(AUC, Settings(**options))
 
-    def auc(self, *, interval: str | None = "score", level: float = 0.95) -> Estimate:
-        """The area under the curve, with the "score" interval, the "delong" one, or None."""
-        return self.estimate(AUC, interval, level)
+    def gini(self, **options: Unpack[IntervalOptions]) -> Estimate:
+        return self._estimate(GINI, Settings(**options))
 
-    def gini(self, *, interval: str | None = "score", level: float = 0.95) -> Estimate:
-        return self.estimate(GINI, interval, level)
+    def ks(self, **options: Unpack[IntervalOptions]) -> Estimate:
+        return self.metric("ks", **options)
 
-    def ks(self, *, interval: str | None = "auto") -> Estimate:
-        return self.metric("ks", interval=interval)
-
-    def average_precision(self, *, interval: str | None = "auto") -> Estimate:
-        return self.metric("average_precision", interval=interval)
+    def average_precision(self, **options: Unpack[IntervalOptions]) -> Estimate:
+        return self.metric("average_precision", **options)
 
     def partial_auc(
-        self,
-        *,
-        fpr: tuple[float, float] | None = None,
-        tpr: tuple[float, float] | None = None,
-        interval: str | None = "auto",
+        self, *, fpr: Range = None, tpr: Range = None, **options: Unpack[IntervalOptions]
     ) -> Estimate:
         """The raw area within a range of one axis. At best it is the width of the range."""
-        return self.estimate(_partial(fpr, tpr, standardized=False), interval)
+        return self._estimate(_partial(fpr, tpr, standardized=False), Settings(**options))
 
     def partial_auc_mcclish(
-        self,
-        *,
-        fpr: tuple[float, float] | None = None,
-        tpr: tuple[float, float] | None = None,
-        interval: str | None = "auto",
+        self, *, fpr: Range = None, tpr: Range = None, **options: Unpack[IntervalOptions]
     ) -> Estimate:
         """The partial area, standardised so that chance is 0.5 and perfection is 1."""
-        return self.estimate(_partial(fpr, tpr, standardized=True), interval)
+        return self._estimate(_partial(fpr, tpr, standardized=True), Settings(**options))
 
-    def metric(
-        self,
-        name: str,
-        *,
-        threshold: float | None = None,
-        interval: str | None = "auto",
-        level: float = 0.95,
-        **parameters: float,
-    ) -> Estimate:
+    def sensitivity_at(
+        self, specificity: float, *, interpolate: bool = False, **options: Unpack[IntervalOptions]
+    ) -> OperatingPoint:
+        """The most sensitive cut with at least this specificity."""
+        return operating_point(self.evidence, specificity, False, interpolate, Settings(**options))
+
+    def specificity_at(
+        self, sensitivity: float, *, interpolate: bool = False, **options: Unpack[IntervalOptions]
+    ) -> OperatingPoint:
+        """The most specific cut with at least this sensitivity."""
+        return operating_point(self.evidence, sensitivity, True, interpolate, Settings(**options))
+
+    def metric(self, name: str, *, threshold: float | None = None, **options: Any) -> Estimate:
         """Any metric by name. One of a cut needs `threshold`, which for probabilities is 0.5."""
+        settings, parameters = split_settings(options)
         metric = find_metric(name, **parameters)
         if not isinstance(metric, CutMetric):
-            return self.estimate(metric, interval, level)
-        if threshold is None and not self.in_unit_interval:
+            return self._estimate(metric, settings)
+        if threshold is None and not self.tally.in_unit_interval:
             raise InputError(
                 f"{metric.name} needs a cut, as these are not probabilities. Pass threshold=."
             )
-        at_cut = self.at(0.5 if threshold is None else threshold)
-        return at_cut.metric(metric.name, interval=interval, level=level)
-
-    def estimate(
-        self, metric: RankingMetric | LossMetric, interval: str | None, level: float = 0.95
-    ) -> Estimate:
-        if metric is GINI:
-            return gini_estimate(self.estimate(AUC, interval, level))
-        check_level(level)
-        if metric is AUC:
-            return auc_estimate(self.spread, interval, level, self.tally.weighted)
-        if interval is not None:
-            check_choice(f"interval for {metric.name}", interval, ["auto"])
-        if isinstance(metric, LossMetric) and not self.in_unit_interval:
-            return Estimate(math.nan, note="It is undefined: the scores are not probabilities.")
-        value = metric.of(self.tally)
-        return Estimate(value, note=ONE_CLASS if math.isnan(value) else None)
+        return self.at(0.5 if threshold is None else threshold).estimate(metric, settings)
 
     def at(self, threshold: float) -> Confusion:
         """The confusion matrix at a cut."""
         check_threshold(threshold)
-        flagged = self.tally.entries_flagged(threshold)
-        number = float if self.tally.weighted else int
-        fp, tp = (number(side.sum()) for side in self.tally.weights[:flagged].T)
-        tn, fn = (number(side.sum()) for side in self.tally.weights[flagged:].T)
-        classes: dict[str, Any] = {"positive": self.positive, "negative": self.negative}
-        return Confusion(tp=tp, fp=fp, fn=fn, tn=tn, weighted=self.tally.weighted, **classes)
+        cut = self.evidence.cut(self.tally.entries_flagged(threshold))
+        return Confusion.of(cut, self.positive, self.negative)
 
     def curve(self, kind: str = "roc", *, max_points: int | None = None) -> Curve:
         """The "roc", "pr", "det", "gain" or "lift" curve. Thinning keeps true points only."""
         return curve(self.tally, kind, max_points)
+
+    def band(
+        self, kind: str = "roc", *, simultaneous: bool = False, **options: Unpack[IntervalOptions]
+    ) -> Band:
+        """Bounds on a curve's height: at each point, or for all the points at once."""
+        return band(self.evidence, kind, simultaneous, Settings(**options))
+
+    def reliability(
+        self, bins: int = 10, binning: str = "width", **options: Unpack[IntervalOptions]
+    ) -> Reliability:
+        """Observed against predicted rates, in bins of equal "width" or equal "count"."""
+        if not self.tally.in_unit_interval:
+            raise InputError(
+                "A reliability diagram needs probabilities, and these scores leave [0, 1]."
+            )
+        return reliability(self.evidence, bins, binning, Settings(**options))
 
     def table(self, metrics: Iterable[str] | None = None) -> pl.DataFrame:
         """The counts and every metric of a cut (or those named) at every threshold."""
@@ -159,12 +158,16 @@ class Roc(Result):
     def merge(self, *others: Roc) -> Roc:
         """The result for these samples' rows together, exactly as if it had been made from them."""
         parts = (self, *others)
+        if not all(isinstance(part, Roc) and not part.evidence.is_clustered for part in parts):
+            raise InputError(
+                "Pass results of rw.roc, each as an argument, and made without groups."
+            )
         negatives = [part.negative for part in parts if part.tally.totals[0]]
         if len({folded(p.positive) for p in parts}) > 1 or len(set(map(folded, negatives))) > 1:
             raise InputError("Only results with the same two classes, the same way round, merge.")
         return replace(
             self,
-            tally=self.tally.merge(*(other.tally for other in others)),
+            evidence=Evidence(self.tally.merge(*(other.tally for other in others))),
             negative=negatives[0] if negatives else self.negative,
             notes=tuple(note for part in parts for note in part.notes),
         )
@@ -174,7 +177,7 @@ class Roc(Result):
             "positive": plain(self.positive),
             "negative": plain(self.negative),
             "lower_is_positive": self.tally.lower_is_positive,
-            "metrics": {m.name: self.estimate(m, "auto").to_dict() for m in RANKING_METRICS},
+            "metrics": {m.name: self._estimate(m, Settings()).to_dict() for m in RANKING_METRICS},
             "curve": self._roc_curve.to_dict(),
             "notes": plain(self.notes),
         }
@@ -182,7 +185,12 @@ class Roc(Result):
     def to_frame(self) -> pl.DataFrame:
         return self._roc_curve.to_frame()
 
-    @cached_property
+    def _estimate(self, metric: ScoreMetric, settings: Settings) -> Estimate:
+        if metric.needs_probabilities and not self.tally.in_unit_interval:
+            return Estimate(math.nan, note="It is undefined: the scores are not probabilities.")
+        return estimate(self.evidence, metric, settings)
+
+    @lazy
     def _roc_curve(self) -> Curve:
         return self.curve()
 
@@ -193,10 +201,15 @@ def roc(
     pos_label: Label = None,
     sample_weight: ArrayLike = None,
     *,
+    weight_kind: str = "sampling",
+    groups: ArrayLike = None,
     lower_is_positive: bool = False,
     drop_missing: bool = False,
 ) -> Roc:
     """Sort a model's scores once, for its curves, areas and metrics at any cut.
+
+    Weights are "sampling" weights, or with `weight_kind="frequency"` counts of rows. `groups` marks
+    rows that are not independent, such as those of one patient.
 
     >>> import rocwise as rw
     >>> curve = rw.roc([0, 1, 0, 1, 1], [0.1, 0.2, 0.3, 0.4, 0.5])
@@ -210,6 +223,8 @@ def roc(
         {"y_score": y_score},
         pos_label=pos_label,
         sample_weight=sample_weight,
+        weight_kind=weight_kind,
+        groups=groups,
         lower_is_positive=bool(lower_is_positive),
         drop_missing=drop_missing,
     )
@@ -219,12 +234,11 @@ def roc(
 def roc_of(sample: Sample) -> Roc:
     """For a sample with one model."""
     (scores,) = sample.scores.values()
-    return Roc(tally(sample, scores), sample.positive, sample.negative, tuple(sample.notes))
+    evidence = Evidence.of_scores(sample, scores, Rows.if_clustered(sample))
+    return Roc(evidence, sample.positive, sample.negative, tuple(sample.notes))
 
 
-def _partial(
-    fpr: tuple[float, float] | None, tpr: tuple[float, float] | None, standardized: bool
-) -> RankingMetric:
+def _partial(fpr: Range, tpr: Range, standardized: bool) -> ScoreMetric:
     limits = tpr if fpr is None else fpr
     if limits is None or (fpr is not None and tpr is not None) or np.shape(limits) != (2,):
         raise InputError("Give one range for a partial AUC, as fpr=(0, 0.1) or as tpr=(0.9, 1).")

@@ -9,7 +9,8 @@ from rocwise.core.arrays import read_only
 from rocwise.core.errors import ResultWarning
 from rocwise.core.sample import read_sample, ready_as_given
 from rocwise.core.types import Array, ArrayLike, Label
-from rocwise.ranking.areas import pair_sums, precision_sums, ratio_of_sums
+from rocwise.ranking.areas import precision_sums, ratio_of_sums
+from rocwise.ranking.spans import pair_sums
 from rocwise.ranking.sweep import sweep
 
 

@@ -3,32 +3,29 @@
 import math
 from dataclasses import replace
 
-from rocwise.core.errors import check_choice
+from rocwise.core.compile import kernel
 from rocwise.core.results import Estimate
-from rocwise.inference.delong import Spread
 from rocwise.inference.distributions import critical_value
+from rocwise.inference.settings import Settings
+from rocwise.inference.spread import Spread
 
-ONE_CLASS = "It is undefined: only one class is present."
-MAYBE_INVERTED = (
-    "The AUC is below 0.5, so the score may be inverted. Check the positive class, or use "
-    "--lower-is-positive (in Python, lower_is_positive=True)."
-)
+NO_VARIANCE = "There is no DeLong variance, which needs two rows of each class (in two groups)."
 
 # The score interval's ratio of DeLong's variance to the model's is shrunk towards a prior.
 _PRIOR_RATIO, _PRIOR_WEIGHT = 1.3, 10
 
 
-def auc_estimate(auc: Spread, interval: str | None, level: float, weighted: bool) -> Estimate:
-    check_auc_interval(interval)
-    if math.isnan(auc.value):
-        return Estimate(auc.value, note=ONE_CLASS)
-    if interval is None or weighted:
-        estimate = Estimate(auc.value)
-    else:
-        estimate = (_delong_interval if interval == "delong" else _score_interval)(auc, level)
-    if auc.value >= 0.5:
-        return estimate
-    return replace(estimate, note=" ".join(filter(None, [MAYBE_INVERTED, estimate.note])))
+def auc_interval(auc: Spread, settings: Settings) -> Estimate:
+    level, se = settings.level, math.sqrt(auc.variance)
+    z = critical_value(level)
+    if settings.interval != "delong":
+        low, high = _score_interval(auc.value, se * se, *auc.sizes, z)
+        return Estimate(auc.value, low, high, se, level, "score", NO_VARIANCE if se != se else None)
+    if math.isnan(se):
+        return Estimate(auc.value, note=NO_VARIANCE)
+    low, high = max(auc.value - z * se, 0.0), min(auc.value + z * se, 1.0)
+    note = None if se else "DeLong's interval has no width on this sample; the default one has."
+    return Estimate(auc.value, low, high, se, level, "delong", note)
 
 
 def gini_estimate(auc: Estimate) -> Estimate:
@@ -36,52 +33,33 @@ def gini_estimate(auc: Estimate) -> Estimate:
     return replace(auc, value=value, low=low, high=high, se=2 * auc.se)
 
 
-def check_auc_interval(interval: str | None) -> None:
-    if interval not in (None, "auto"):
-        check_choice("interval for the AUC", interval, ("score", "delong"))
+@kernel
+def _model_variance(theta: float, negatives: float, positives: float) -> float:
+    tails = (1 - theta) / (2 - theta) + theta / (1 + theta)
+    rows = (negatives + positives) / 2
+    return theta * (1 - theta) * (1 + (rows - 1) * tails) / (negatives * positives)
 
 
-def _score_interval(auc: Spread, level: float) -> Estimate:
+@kernel
+def _score_interval(
+    auc: float, variance: float, negatives: float, positives: float, z: float
+) -> tuple[float, float]:
     """Every true AUC from which the observed one is within z of that AUC's own standard errors."""
-    negatives, positives = auc.sizes
-
-    def model_variance(theta: float) -> float:
-        tails = (1 - theta) / (2 - theta) + theta / (1 + theta)
-        rows = (negatives + positives) / 2
-        return theta * (1 - theta) * (1 + (rows - 1) * tails) / (negatives * positives)
-
     evidence = ratio = 0.0
-    if 0 < auc.value < 1 and not math.isnan(auc.variance):
-        evidence = 4 * min(auc.sizes) * auc.value * (1 - auc.value)
-        ratio = auc.variance / model_variance(auc.value)
-    scale = (evidence * ratio + _PRIOR_WEIGHT * _PRIOR_RATIO) / (evidence + _PRIOR_WEIGHT)
-    limit = critical_value(level) ** 2 * scale
-
-    def end(outside: float) -> float:
-        inside = auc.value
-        while (middle := (inside + outside) / 2) not in (inside, outside):
-            if (auc.value - middle) ** 2 <= limit * model_variance(middle):
-                inside = middle
-            else:
-                outside = middle
-        return inside
-
-    se = math.sqrt(auc.variance)
-    return Estimate(auc.value, end(0.0), end(1.0), se, level, "score", _missing_variance(auc))
-
-
-def _delong_interval(auc: Spread, level: float) -> Estimate:
-    """The AUC plus and minus z standard errors, cut to 0 and 1, as in pROC."""
-    if math.isnan(auc.variance):
-        return Estimate(auc.value, note=_missing_variance(auc))
-    se = math.sqrt(auc.variance)
-    half_width = critical_value(level) * se
-    low, high = max(auc.value - half_width, 0.0), min(auc.value + half_width, 1.0)
-    note = None if se else "DeLong's interval has no width on this sample; the default one has."
-    return Estimate(auc.value, low, high, se, level, "delong", note)
-
-
-def _missing_variance(auc: Spread) -> str | None:
-    if math.isnan(auc.variance):
-        return "There is no DeLong variance, which needs at least two rows of each class."
-    return None
+    if 0 < auc < 1 and not math.isnan(variance):
+        evidence = 4 * min(negatives, positives) * auc * (1 - auc)
+        ratio = variance / _model_variance(auc, negatives, positives)
+    limit = z * z * (evidence * ratio + _PRIOR_WEIGHT * _PRIOR_RATIO) / (evidence + _PRIOR_WEIGHT)
+    low = high = auc
+    below, above = 0.0, 1.0
+    for _ in range(60):
+        down, up = (low + below) / 2, (high + above) / 2
+        if (auc - down) ** 2 <= limit * _model_variance(down, negatives, positives):
+            low = down
+        else:
+            below = down
+        if (auc - up) ** 2 <= limit * _model_variance(up, negatives, positives):
+            high = up
+        else:
+            above = up
+    return low, high

@@ -1,14 +1,17 @@
-"""Tests of the difference between two models, each giving a `Contrast`."""
+"""Tests of the difference between two models or two samples, each giving a `Contrast`."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rocwise.inference.delong import Spread
+from rocwise.core.results import Estimate
 from rocwise.inference.distributions import chi_square_tail, upper_tail
+from rocwise.inference.spread import Spread
 
 _EXACT_BELOW = 25  # Discordant rows, under which McNemar's test is the exact binomial one.
 _UNSEEN_ROW_VARIANCE = 1 / 3  # That of a uniform draw from -1 to 1.
+
+UNDEFINED = "The metric is undefined for at least one of the two."
 
 
 class Yardstick(NamedTuple):
@@ -21,19 +24,17 @@ class Yardstick(NamedTuple):
 
     def p_above(self, bound: float) -> float:
         """The one-sided p value for the difference being above `bound`."""
-        if not self.se:
-            return 0.0 if self.centre > bound else 1.0
         return upper_tail((self.centre - bound) / self.se, self.df)
 
     def p_below(self, bound: float) -> float:
-        return self._replace(centre=-self.centre).p_above(-bound)
+        return upper_tail((bound - self.centre) / self.se, self.df)
 
     def p_two_sided(self) -> float:
-        return min(2 * min(self.p_above(0), self.p_below(0)), 1.0)
+        return min(2 * upper_tail(abs(self.centre) / self.se, self.df), 1.0)
 
 
 class Contrast(NamedTuple):
-    """First model minus second. Without a yardstick there is no test, and `note` says why."""
+    """First minus second. Without a yardstick there is no test, and `note` says why."""
 
     value: float
     test: str | None = None
@@ -43,18 +44,51 @@ class Contrast(NamedTuple):
     yardstick: Yardstick | None = None
     p_verdict: float = math.nan
     note: str | None = None
+    interval: Estimate | None = None
+    """Where it does not come from the yardstick."""
 
 
-def delong_paired(difference: Spread, guarded: bool) -> Contrast:
-    plain = Yardstick("delong", difference.value, math.sqrt(difference.variance))
-    return _auc_contrast("delong", plain, _guard(difference.value, [difference]), guarded)
+class Side(NamedTuple):
+    """An independent source of variance: one of two samples, or the rows that two models share."""
+
+    spread: Spread
+    reach: tuple[float, float]
+    """How far one more negative, or positive, could move the estimate."""
 
 
-def delong_unpaired(first: Spread, second: Spread, guarded: bool) -> Contrast:
-    value = first.value - second.value
-    df = _satterthwaite([(auc.variance, sum(auc.sizes)) for auc in (first, second)])
-    plain = Yardstick("delong", value, math.sqrt(first.variance + second.variance), df)
-    return _auc_contrast("delong-unpaired", plain, _guard(value, [first, second]), guarded)
+def wald(value: float, sides: Sequence[Side], test: str, guarded: bool) -> Contrast:
+    """The usual test of a difference over its standard error, and the guarded one beside it."""
+    if math.isnan(value):
+        return Contrast(value, note=UNDEFINED)
+    variances = [side.spread.variance for side in sides]
+    if math.isnan(sum(variances)):
+        return Contrast(value, note="The test needs two rows of each class (in two groups).")
+    guard = _guard(value, sides, f"guarded-{test}")
+    test += "-unpaired" * (len(sides) > 1)
+    se = math.sqrt(sum(variances))
+    if se <= 1e-12 * guard.se:
+        # The usual statistic is 0/0 or infinite, so there is only the guarded test to go by.
+        note = "The variance is zero, so the guarded test stands in." if value else None
+        p_value = guard.p_two_sided()
+        return Contrast(value, test, 0.0, value / guard.se, p_value, guard, p_value, note)
+    df = math.inf
+    if len(sides) > 1:  # As pROC has it.
+        df = _satterthwaite(
+            [(v, sum(side.spread.units)) for v, side in zip(variances, sides, strict=True)]
+        )
+    plain = Yardstick(test.partition("-")[0], value, se, df)
+    used = guard if guarded else plain
+    return Contrast(value, test, se, value / se, plain.p_two_sided(), used, used.p_two_sided())
+
+
+def resampled(difference: Estimate) -> Contrast:
+    """The difference over the bootstrap's standard error, with the bootstrap's own interval."""
+    value, se = difference.value, difference.se
+    yardstick = Yardstick("bootstrap", value, se)
+    p_value = yardstick.p_two_sided()
+    return Contrast(
+        value, "bootstrap", se, value / se, p_value, yardstick, p_value, None, difference
+    )
 
 
 def mcnemar(only_first_right: int, only_second_right: int, rows: int) -> Contrast:
@@ -76,42 +110,24 @@ def mcnemar(only_first_right: int, only_second_right: int, rows: int) -> Contras
     return Contrast(excess / rows, test, standard_error(0), statistic, p_value, yardstick, p_value)
 
 
-def _auc_contrast(test: str, plain: Yardstick, guard: Yardstick | None, guarded: bool) -> Contrast:
-    value = plain.centre
-    if math.isnan(value):
-        return Contrast(value, note="The AUC is undefined, since only one class is present.")
-    if guard is None:
-        return Contrast(value, note="DeLong's test needs at least two rows of each class.")
-    if not plain.se:
-        # DeLong's statistic is 0/0 or infinite, so there is only the guarded test to go by.
-        note = "DeLong's variance is zero, so the guarded test stands in." if value else None
-        p_value = guard.p_two_sided()
-        return Contrast(value, test, 0.0, value / guard.se, p_value, guard, p_value, note)
-    used = guard if guarded else plain
-    statistic = value / plain.se
-    return Contrast(value, test, plain.se, statistic, plain.p_two_sided(), used, used.p_two_sided())
-
-
-def _guard(value: float, spreads: Sequence[Spread]) -> Yardstick | None:
-    """DeLong's variance with room for one unseen row in each class, and Student's t.
+def _guard(value: float, sides: Sequence[Side], method: str) -> Yardstick:
+    """The variance with room for one unseen row in each class, and Student's t.
 
     The rare rows on which a model fails badly carry most of the variance. A sample that happens to
     hold none understates it just when it overstates the model.
     """
-    if any(math.isnan(spread.variance) for spread in spreads):
-        return None
-    parts = [
-        (part + _UNSEEN_ROW_VARIANCE / size**2, size)
-        for spread in spreads
-        for part, size in zip(spread.parts, spread.sizes, strict=True)
-    ]
-    se = math.sqrt(sum(part for part, _ in parts))
-    return Yardstick("guarded-delong", value, se, _satterthwaite(parts))
+    parts, variance = [], 0.0
+    for spread, reach in sides:
+        room = [_UNSEEN_ROW_VARIANCE * distance**2 for distance in reach]
+        variance += spread.variance + sum(room)
+        parts += [(spread.parts[side] + room[side], spread.units[side]) for side in (0, 1)]
+    df = _satterthwaite(parts)
+    if clusters := sum(spread.clusters for spread, _ in sides):
+        df = min(df, clusters - 1)
+    return Yardstick(method, value, math.sqrt(variance), df)
 
 
 def _satterthwaite(parts: Sequence[tuple[float, float]]) -> float:
     """Degrees of freedom of a sum of variances, each given with its sample's size."""
     total = sum(part for part, _ in parts)
-    if not total > 0:
-        return math.inf
-    return total**2 / sum(part**2 / (size - 1) for part, size in parts)
+    return 1 / sum((part / total) ** 2 / (size - 1) for part, size in parts)

@@ -1,6 +1,7 @@
 """Tail areas and quantiles. SciPy is slow to import, so only those that need it load it."""
 
 import math
+from functools import lru_cache
 from statistics import NormalDist
 
 
@@ -13,6 +14,7 @@ def upper_tail(statistic: float, df: float = math.inf) -> float:
     return float(stdtr(df, -statistic))
 
 
+@lru_cache(64)
 def critical_value(level: float, df: float = math.inf) -> float:
     """The half-width, in standard errors, of a two-sided interval."""
     if df == math.inf:

@@ -21,12 +21,15 @@ class JointTest(Result):
     p_value: float
 
 
-def equal_aucs(
-    models: Sequence[str], contrasts: Mapping[tuple[str, str], Contrast], guarded: bool
+def wald_joint(
+    models: Sequence[str], contrasts: Mapping[tuple[str, str], Contrast], metric: str
 ) -> JointTest | None:
     """Wald's test on each model's difference from the first, given all the pairs in order."""
     variances = np.zeros((len(models), len(models)))
     error_df = np.inf
+    tests = {c.yardstick.method for c in contrasts.values() if c.yardstick and c.se}
+    test = min(tests, default="guarded-delong" if metric == "auc" else "guarded-wald")
+    guarded = test.startswith("guarded")
     for (first, second), contrast in contrasts.items():
         if contrast.yardstick is None:
             return None
@@ -41,23 +44,22 @@ def equal_aucs(
     kept = sizes > sizes[-1] * 1e-12
     statistic = float(np.sum((differences @ axes[:, kept]) ** 2 / sizes[kept]))
     df = int(kept.sum())
-    if guarded:
-        return JointTest(
-            "auc", "guarded-delong", statistic, df, f_tail(statistic / df, df, error_df)
-        )
     if not df and differences.any():
         return None
-    return JointTest("auc", "delong", statistic, df, chi_square_tail(statistic, df))
+    p_value = f_tail(statistic / df, df, error_df) if guarded else chi_square_tail(statistic, df)
+    return JointTest(metric, test, statistic, df, p_value)
 
 
-def cochran_q(right: Sequence[Array]) -> JointTest:
+def cochran_q(right: Sequence[Array], counts: Array | None) -> JointTest:
     """Cochran's test of equal accuracy, given for each model which rows it gets right."""
+
+    def total(values: Array) -> int:
+        return int(values.sum(dtype=np.int64) if counts is None else values @ counts)
+
     models = len(right)
-    by_model = [int(np.count_nonzero(rows)) for rows in right]
-    by_row = np.zeros(len(right[0]), np.int32)
-    for rows in right:
-        by_row += rows
-    disagreement = int(np.sum(by_row * (models - by_row), dtype=np.int64))
+    by_model = [total(rows) for rows in right]
+    by_row = np.asarray(np.sum(right, axis=0, dtype=np.int32))
+    disagreement = total(by_row * (models - by_row))
     spread = models * sum(count**2 for count in by_model) - sum(by_model) ** 2
     statistic = (models - 1) * spread / disagreement if disagreement else 0.0
     p_value = chi_square_tail(statistic, models - 1)

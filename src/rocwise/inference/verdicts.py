@@ -8,8 +8,11 @@ from typing import Any, Literal
 from rocwise.core.results import Estimate, Result
 from rocwise.inference.contrasts import Contrast, Yardstick
 from rocwise.inference.distributions import critical_value
+from rocwise.metrics.kinds import Metric
 
-Verdict = Literal["better", "worse", "inconclusive", "non-inferior", "equivalent"]
+Verdict = Literal[
+    "better", "worse", "inconclusive", "non-inferior", "equivalent", "higher", "lower"
+]
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,10 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def judge(
-    contrasts: Mapping[tuple[str, str], Contrast], metric: str, level: float, margin: float | None
+    contrasts: Mapping[tuple[str, str], Contrast],
+    metric: Metric,
+    level: float,
+    margin: float | None,
 ) -> list[Pair]:
     family = list(contrasts.values())
 
@@ -58,7 +64,11 @@ def judge(
         ]
         return [p < 1 - level for p in holm(p_values)]
 
-    non_inferior = margin_test(lambda stick, margin: stick.p_above(-margin))
+    non_inferior = margin_test(
+        lambda stick, margin: (
+            stick.p_above(-margin) if metric.higher_is_better else stick.p_below(margin)
+        )
+    )
     equivalent = margin_test(
         lambda stick, margin: max(stick.p_above(-margin), stick.p_below(margin))
     )
@@ -68,33 +78,41 @@ def judge(
         Pair(
             first,
             second,
-            metric,
-            _difference(contrast, level),
+            metric.name,
+            _difference(contrast, level, metric.bounds[1] - metric.bounds[0]),
             contrast.test,
             contrast.statistic,
             contrast.p_value,
             p_adjusted[i],
             p_verdict[i],
-            _verdict(contrast.value, p_verdict[i] < 1 - level, non_inferior[i], equivalent[i]),
+            _verdict(
+                metric, contrast.value, p_verdict[i] < 1 - level, non_inferior[i], equivalent[i]
+            ),
         )
         for i, ((first, second), contrast) in enumerate(contrasts.items())
     ]
 
 
-def _verdict(difference: float, differs: bool, non_inferior: bool, equivalent: bool) -> Verdict:
+def _verdict(
+    metric: Metric, difference: float, differs: bool, non_inferior: bool, equivalent: bool
+) -> Verdict:
     if equivalent:
         return "equivalent"
-    if differs and difference > 0:
+    if metric.higher_is_better is None:
+        return "inconclusive" if not differs else "higher" if difference > 0 else "lower"
+    if differs and (difference > 0) == metric.higher_is_better:
         return "better"
     if non_inferior:
         return "non-inferior"
     return "worse" if differs else "inconclusive"
 
 
-def _difference(contrast: Contrast, level: float) -> Estimate:
+def _difference(contrast: Contrast, level: float, widest: float) -> Estimate:
+    if contrast.interval is not None:
+        return contrast.interval
     stick = contrast.yardstick
     if stick is None:
         return Estimate(contrast.value, note=contrast.note)
     half_width = critical_value(level, stick.df) * stick.se
-    low, high = max(stick.centre - half_width, -1.0), min(stick.centre + half_width, 1.0)
+    low, high = max(stick.centre - half_width, -widest), min(stick.centre + half_width, widest)
     return Estimate(contrast.value, low, high, contrast.se, level, stick.method, contrast.note)

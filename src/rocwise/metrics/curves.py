@@ -68,14 +68,17 @@ def curve(tally: Tally, kind: str, max_points: int | None = None) -> Curve:
 def position(counts: Counts, kind: str) -> tuple[Array, Array]:
     """Where some counts lie in the plane of a curve."""
     x, y = CURVE_AXES[kind]
-    return _AXES[x].of(counts), _AXES[y].of(counts)
+    return _AXES[x].at(counts), _AXES[y].at(counts)
 
 
 def threshold_table(tally: Tally, metrics: list[CutMetric]) -> pl.DataFrame:
     fp, tp = tally.flagged()
     counts = Counts(tp, fp, tp[-1] - tp, fp[-1] - fp)
-    cells = {k: v if tally.weighted else v.astype(np.int64) for k, v in counts._asdict().items()}
-    values = parallel_map(lambda metric: metric.of(counts), metrics)
+    cells = {
+        k: v if tally.squares is not None else v.astype(np.int64)
+        for k, v in counts._asdict().items()
+    }
+    values = parallel_map(lambda metric: metric.at(counts), metrics)
     named = {metric.name: column for metric, column in zip(metrics, values, strict=True)}
     return _frame({"threshold": tally.thresholds(), **cells, **named})
 

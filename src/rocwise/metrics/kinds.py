@@ -1,15 +1,20 @@
-"""The three kinds of metric: of the counts at a cut, of the ranking, and a mean loss per row."""
+"""The two kinds of metric: of the counts at a cut, and of all the scores.
 
+Each has a value on a tally and a gradient: how the value moves with the weight of each entry and
+class. Intervals and tests follow from those two alone, for any weights and clusters.
+"""
+
+import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
-from rocwise.ranking.spans import Span
 from rocwise.ranking.tally import Tally
+
+_STEP = 1e-20
 
 
 class Counts(NamedTuple):
@@ -19,6 +24,12 @@ class Counts(NamedTuple):
     fp: Any
     fn: Any
     tn: Any
+
+    @classmethod
+    def of(cls, weights: Array) -> "Counts":
+        """From a tally's weights with two entries, those flagged and those not."""
+        (fp, tp), (tn, fn) = weights.tolist() if weights.ndim == 2 else weights.transpose(1, 2, 0)
+        return cls(tp, fp, fn, tn)
 
     @property
     def positives(self) -> Any:
@@ -45,57 +56,60 @@ class Counts(NamedTuple):
         return self.tp * self.tn - self.fp * self.fn
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metric:
     name: str
     title: str
     definition: str
     _: KW_ONLY
     higher_is_better: bool | None = True
-    """None for a number that describes the data or the cut rather than its quality."""
+    """None for a number that is not simply better for being higher or lower."""
     bounds: tuple[float, float] = (0.0, 1.0)
     aliases: tuple[str, ...] = ()
+    undefined_when: str = "only one class is present"
+    prevalence_free: bool = False
+    """Whether it is blind to the classes' sizes, so that resampling may hold them fixed."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CutMetric(Metric):
     """A fraction of the counts, undefined where its denominator is zero."""
 
     fraction: Callable[[Counts], tuple[Any, Any]]
-    undefined_when: str = ""
+    _: KW_ONLY
     is_proportion: bool = False
     """Whether the numerator counts successes among the denominator's rows."""
 
-    def of(self, counts: Counts) -> Array:
+    def at(self, counts: Counts) -> Array:
         numerator, denominator = self.fraction(counts)
         values = np.full(np.shape(denominator), np.nan)
         np.divide(numerator, denominator, out=values, where=denominator != 0)
         return values
 
-
-@dataclass(frozen=True)
-class RankingMetric(Metric):
-    """A function of the order of the scores alone, undefined unless both classes are present."""
-
-    of: Callable[[Tally], float]
-
-
-@dataclass(frozen=True)
-class LossMetric(Metric):
-    """The mean over rows of a loss, given the probability that a row got for its true class."""
-
-    loss: Callable[[Array], Array]
-
     def of(self, tally: Tally) -> float:
-        favoured = 0 if tally.lower_is_positive else 1  # The class that the score speaks of.
+        numerator, denominator = self.fraction(Counts.of(tally.weights))
+        return float(numerator / denominator) if denominator else math.nan
 
-        def total(span: Span) -> float:
-            probability = span.keys.astype(np.float64, copy=False)
-            losses = span.weights[:, favoured] * self.loss(probability)
-            losses += span.weights[:, 1 - favoured] * self.loss(1 - probability)
-            return float(losses.sum())
+    def gradient(self, tally: Tally) -> Array:
+        """By an imaginary step in each cell, which is exact and needs no second formula."""
+        step = _STEP * tally.weights.sum()
+        stepped = tally.weights + 1j * step * np.eye(4).reshape(4, 2, 2)
+        numerator, denominator = self.fraction(Counts.of(stepped))
+        return np.reshape((numerator / denominator).imag / step, (2, 2))
 
-        return sum(parallel_map(total, tally.spans)) / sum(tally.totals)
+
+@dataclass(frozen=True, eq=False)
+class ScoreMetric(Metric):
+    of: Callable[[Tally], float]
+    gradient: Callable[[Tally], Array]
+    _: KW_ONLY
+    needs_probabilities: bool = False
+    pools: Literal["nothing", "negatives", "both classes"] = "nothing"
+    """Whose neighbouring entries may be joined, with no row of the other class between them."""
+    rests_on: Callable[[float, float], float] = min
+    """From the numbers of negatives and positives, the fewest rows that can decide it."""
+    excess: Callable[[Tally, float, float], float] | None = None
+    """How far noise alone may raise it, given the numbers of negatives and positives."""
 
 
-AnyMetric = CutMetric | RankingMetric | LossMetric
+AnyMetric = CutMetric | ScoreMetric

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from rocwise.core.errors import InputError, quoted, suggestion
 from rocwise.metrics.at_cut import CUT_METRICS, ONE_POINT_AUC, fbeta
 from rocwise.metrics.kinds import AnyMetric
-from rocwise.metrics.of_scores import LOSS_METRICS, RANKING_METRICS, partial_auc
+from rocwise.metrics.of_probabilities import PROBABILITY_METRICS
+from rocwise.metrics.of_scores import RANKING_METRICS, partial_auc, rate_at
 
 
 class Family(NamedTuple):
@@ -18,7 +19,12 @@ class Family(NamedTuple):
     example: dict[str, float]
 
 
-METRICS: tuple[AnyMetric, ...] = (*RANKING_METRICS, *LOSS_METRICS, ONE_POINT_AUC, *CUT_METRICS)
+METRICS: tuple[AnyMetric, ...] = (
+    *RANKING_METRICS,
+    *PROBABILITY_METRICS,
+    ONE_POINT_AUC,
+    *CUT_METRICS,
+)
 
 _LOW_FPR, _HIGH_TPR = {"low": 0, "high": 0.1}, {"low": 0.9, "high": 1}
 FAMILIES = {
@@ -28,6 +34,8 @@ FAMILIES = {
     "partial_auc_tpr_mcclish": Family(
         partial(partial_auc, along_tpr=True, standardized=True), _HIGH_TPR
     ),
+    "sensitivity_at": Family(partial(rate_at, keep_sensitivity=False), {"specificity": 0.9}),
+    "specificity_at": Family(partial(rate_at, keep_sensitivity=True), {"sensitivity": 0.9}),
     "fbeta": Family(fbeta, {"beta": 2}),
 }
 

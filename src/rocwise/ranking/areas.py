@@ -12,13 +12,10 @@ import numpy as np
 from rocwise.core.compile import kernel
 from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
-from rocwise.ranking.spans import Span
+from rocwise.ranking.spans import Span, added
 from rocwise.ranking.tally import Tally
 
-
-def pair_sums(span: Span) -> tuple[float, float]:
-    """Positive-negative pairs in the right order and in the wrong order, ties half to each."""
-    return _pair_sums(span.weights, *span.above)
+_TINY = 1e-300  # Spares a test for 0/0 on the empty entries that resampling leaves.
 
 
 def precision_sums(span: Span) -> tuple[float, float]:
@@ -28,15 +25,12 @@ def precision_sums(span: Span) -> tuple[float, float]:
 
 def ratio_of_sums(parts: Iterable[tuple[float, float]]) -> float:
     """The first sum's share of both, which is exactly 0 or 1 where the other is empty."""
-    hits = misses = 0.0
-    for part_hits, part_misses in parts:
-        hits += part_hits
-        misses += part_misses
+    hits, misses = added(parts)
     return hits / (hits + misses) if hits or misses else math.nan
 
 
 def auc(tally: Tally) -> float:
-    return ratio_of_sums(parallel_map(pair_sums, tally.spans))
+    return ratio_of_sums([tally.pairs])
 
 
 def average_precision(tally: Tally) -> float:
@@ -73,24 +67,12 @@ def mcclish(area: float, low: float, high: float, *, along_tpr: bool = False) ->
 
 
 @kernel
-def _pair_sums(weights: Array, fp: float, tp: float) -> tuple[float, float]:
-    right = wrong = 0.0
-    for i in range(len(weights)):
-        negative, positive = weights[i, 0], weights[i, 1]
-        right += negative * (tp + 0.5 * positive)
-        wrong += positive * (fp + 0.5 * negative)
-        fp += negative
-        tp += positive
-    return right, wrong
-
-
-@kernel
 def _precision_sums(weights: Array, fp: float, tp: float) -> tuple[float, float]:
     precision = shortfall = 0.0
     for i in range(len(weights)):
         fp += weights[i, 0]
         tp += weights[i, 1]
-        share = weights[i, 1] / (tp + fp)
+        share = weights[i, 1] / (tp + fp + _TINY)
         precision += share * tp
         shortfall += share * fp
     return precision, shortfall

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rocwise.core.compile import kernel
 from rocwise.core.errors import InputError, quoted
 from rocwise.core.results import Result, frame
-from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
+from rocwise.ranking.pooling import pool
 from rocwise.ranking.tally import Tally
 
 if TYPE_CHECKING:
@@ -69,13 +68,10 @@ class Candidates(NamedTuple):
 
 def candidates(tally: Tally) -> Candidates:
     """The vertices of one tally's own hull, between its ends."""
-    parts = parallel_map(lambda span: _pool(span.weights), tally.spans)
-    starts = np.cumsum([0, *(len(span.keys) for span in tally.spans[:-1])])
-    entries = np.concatenate([last + start for (_, last), start in zip(parts, starts, strict=True)])
-    steps, last = _pool(np.concatenate([steps for steps, _ in parts]))
+    steps, last = tally.pooled
     flagged = np.cumsum(steps, axis=0)
     totals = float(flagged[-1, 0]), float(flagged[-1, 1])
-    return Candidates(flagged[:-1], tally.scores[entries[last[:-1]]].tolist(), totals)
+    return Candidates(flagged[:-1], tally.scores[last[:-1]].tolist(), totals)
 
 
 def convex_hull(models: Mapping[str, Candidates]) -> Hull:
@@ -92,7 +88,7 @@ def convex_hull(models: Mapping[str, Candidates]) -> Hull:
             if point not in corners:
                 owners.setdefault(point, {})[name] = threshold
     points = sorted(owners)
-    _, last = _pool(np.diff(points, axis=0))
+    _, last = pool(np.diff(points, axis=0))
     kept = [points[0], *(points[step + 1] for step in last)]
     rates = np.array(kept) / totals
     vertices = tuple(
@@ -117,23 +113,3 @@ def _stretches(vertices: tuple[Vertex, ...]) -> tuple[Stretch, ...]:
         start, stop = edges[0][0], edges[-1][1]
         stretches.append(Stretch((start.fpr, stop.fpr), (start.tpr, stop.tpr), owners))
     return tuple(stretches)
-
-
-@kernel
-def _pool(steps: Array) -> tuple[Array, Array]:
-    """Join (run, rise) steps until each is less steep than the one before.
-
-    Gives the joined steps, and the index of the last original step in each.
-    """
-    pooled = np.empty(steps.shape)
-    last = np.empty(len(steps), np.int64)
-    count = 0
-    for i in range(len(steps)):
-        run, rise = steps[i, 0], steps[i, 1]
-        while count and rise * pooled[count - 1, 0] >= pooled[count - 1, 1] * run:
-            count -= 1
-            run += pooled[count, 0]
-            rise += pooled[count, 1]
-        pooled[count, 0], pooled[count, 1], last[count] = run, rise, i
-        count += 1
-    return pooled[:count], last[:count]

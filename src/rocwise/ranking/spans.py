@@ -1,11 +1,11 @@
 """A span: some consecutive entries of a tally."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rocwise.core.compile import kernel
+from rocwise.core.compile import kernel, summing_kernel
 from rocwise.core.types import Array
 
 ToRows = Callable[[Array, Array], None]
@@ -20,6 +20,41 @@ class Span:
     """A row for each key: the weight of its negatives, then of its positives."""
     above: Sequence[float] = (0.0, 0.0)
     """The negative and positive weight at keys higher than these."""
+
+
+def added(parts: Iterable[tuple[float, float]]) -> tuple[float, float]:
+    first = second = 0.0
+    for one, other in parts:
+        first += one
+        second += other
+    return first, second
+
+
+def pair_sums(span: Span) -> tuple[float, float]:
+    """Positive-negative pairs in the right order and in the wrong order, ties half to each."""
+    return _pair_sums(span.weights, *span.above)
+
+
+@kernel
+def _pair_sums(weights: Array, fp: float, tp: float) -> tuple[float, float]:
+    right = wrong = 0.0
+    for i in range(len(weights)):
+        negative, positive = weights[i, 0], weights[i, 1]
+        right += negative * (tp + 0.5 * positive)
+        wrong += positive * (fp + 0.5 * negative)
+        fp += negative
+        tp += positive
+    return right, wrong
+
+
+@summing_kernel
+def class_sums(weights: Array) -> tuple[float, float]:
+    flat = weights.ravel()
+    negatives = positives = 0.0
+    for i in range(len(weights)):
+        negatives += flat[2 * i]
+        positives += flat[2 * i + 1]
+    return negatives, positives
 
 
 @kernel

@@ -35,24 +35,14 @@ def sweep(
     return visit_rows(keys, is_positive, weights, lambda span, _: summarise(span), true_keys)
 
 
-def sweep_to_rows(
+def sweep_with_rows(
     keys: Array,
     is_positive: Array,
     weights: Array | None,
-    summarise: Callable[[Span], tuple[Summary, Array]],
-    numbers: Array,
+    visit: Callable[[Span, ToRows], Summary],
     true_keys: bool = False,
 ) -> list[Summary]:
-    """As `sweep`, where `summarise` also gives a number for each entry and class.
-
-    `numbers` is filled with each row's own, which is what pairing two models takes.
-    """
-
-    def visit(span: Span, to_rows: ToRows) -> Summary:
-        summary, table = summarise(span)
-        to_rows(table, numbers)
-        return summary
-
+    """As `sweep`, with the means to hand each row a number for its own entry and class."""
     if len(keys) < WORTHWHILE_FROM_ROWS or not (few := count_few(keys, is_positive, weights, True)):
         return visit_rows(keys, is_positive, weights, visit, true_keys)
     span = _merged(few)

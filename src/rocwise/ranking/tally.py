@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
+from rocwise.core.compile import kernel
 from rocwise.core.errors import InputError
+from rocwise.core.lazy import lazy
 from rocwise.core.sample import Sample
 from rocwise.core.scores import Scores, read_scores
 from rocwise.core.threads import chunks, parallel_map
 from rocwise.core.types import Array
-from rocwise.ranking.spans import Span
-from rocwise.ranking.sweep import concatenate, merge, sweep
+from rocwise.ranking.pooling import pool_spans
+from rocwise.ranking.spans import Span, added, class_sums, pair_sums
+from rocwise.ranking.sweep import concatenate, merge, sweep, sweep_with_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +28,10 @@ class Tally:
     weights: Array
     """A row for each score: the weight of its negatives, then of its positives."""
     lower_is_positive: bool = False
-    weighted: bool = False
+    squares: Array | None = None
+    """The same for the squares of sampling weights. Without it, `weights` are counts."""
 
-    @cached_property
+    @lazy
     def spans(self) -> list[Span]:
         """The tally in pieces for threads to share, with the scores as their keys."""
         spans = [Span(self.scores[rows], self.weights[rows]) for rows in chunks(len(self.scores))]
@@ -36,16 +39,50 @@ class Tally:
             span.above = _through(before)
         return spans
 
-    @cached_property
+    @lazy
     def totals(self) -> tuple[float, float]:
         """The weight of all negatives, and of all positives."""
         return _through(self.spans[-1])
 
+    @property
+    def in_unit_interval(self) -> bool:
+        """Whether the scores could be probabilities."""
+        return bool(0 <= self.scores[0] <= 1 and 0 <= self.scores[-1] <= 1)
+
+    @lazy
+    def sizes(self) -> tuple[float, float]:
+        """How many unweighted rows each class is worth."""
+        if self.squares is None:
+            return self.totals
+        negatives, positives = map(effective_size, self.totals, class_sums(self.squares))
+        return negatives, positives
+
+    @lazy
+    def pairs(self) -> tuple[float, float]:
+        """Positive-negative pairs in the right order, and in the wrong order."""
+        return added(parallel_map(pair_sums, self.spans))
+
+    @lazy
+    def pooled(self) -> tuple[Array, Array]:
+        """Blocks whose share of positives falls: their weights, and the last entry in each."""
+        return pool_spans(self.spans)
+
     def flagged(self) -> tuple[Array, Array]:
         """False and true positives as the cut moves past each score, starting from none."""
         running = np.zeros((2, len(self.scores) + 1))
-        parallel_map(lambda side: np.cumsum(self.weights[:, side], out=running[side, 1:]), (0, 1))
+        np.cumsum(self.weights.T, axis=1, out=running[:, 1:])
         return running[0], running[1]
+
+    def joined(self, starts: Array) -> Tally:
+        """A coarser tally, in which each entry runs from one of these starts to the next.
+
+        Its score is that of the middle one. Equal starts give an empty entry.
+        """
+        edges = np.append(starts, len(self.scores))
+        middles = np.minimum((edges[:-1] + edges[1:]) // 2, len(self.scores) - 1)
+        squares = None if self.squares is None else _sum_between(self.squares, edges)
+        weights = _sum_between(self.weights, edges)
+        return Tally(self.scores[middles], weights, self.lower_is_positive, squares)
 
     def thresholds(self) -> Array:
         """The cut for each point of `flagged`. The first is one that no score meets."""
@@ -65,8 +102,25 @@ class Tally:
         kinds = {part.scores.dtype.kind for part in parts}
         values = np.concatenate([p.scores for p in parts], dtype=object if len(kinds) > 1 else None)
         scores = read_scores(values, "scores", str, self.lower_is_positive)
-        span = merge(scores.keys, [part.weights for part in parts])
-        return join([span], scores, any(part.weighted for part in parts))
+        merged = join([merge(scores.keys, [part.weights for part in parts])], scores)
+        if all(part.squares is None for part in parts):
+            return merged
+        squares = [part.weights if part.squares is None else part.squares for part in parts]
+        return replace(merged, squares=merge(scores.keys, squares).weights)
+
+
+def effective_size(total: float, squares: float) -> float:
+    """Kish's: how many equal weights would be as precise."""
+    return total / squares * total if squares else 0.0
+
+
+def coarse_starts(entries: int, most: int) -> Array:
+    """Starts for `Tally.joined` that are evenly spaced, but keep the detail at both ends."""
+    if entries <= most:
+        return np.arange(entries)
+    near_end = np.geomspace(1, entries, most // 4).astype(np.int64)
+    even = np.arange(most // 2) * entries // (most // 2)
+    return np.unique(np.concatenate([even, near_end - 1, entries - near_end]))
 
 
 def meets(scores: Array, threshold: float, lower_is_positive: bool) -> Array:
@@ -78,18 +132,51 @@ def meets(scores: Array, threshold: float, lower_is_positive: bool) -> Array:
 
 
 def tally(sample: Sample, scores: Scores) -> Tally:
-    spans = sweep(
-        scores.keys, sample.is_positive, sample.weights, lambda span: span, true_keys=True
+    if sample.has_sampling_weights:
+        return tally_with_cells(sample, scores)[0]
+    spans = sweep(scores.keys, sample.is_positive, sample.weights, lambda span: span, True)
+    return join(spans, scores)
+
+
+def tally_with_cells(sample: Sample, scores: Scores) -> tuple[Tally, Array]:
+    """The tally, and each row's cell in it: twice its entry, plus 1 if it is positive."""
+    parts = sweep_with_rows(
+        scores.keys, sample.is_positive, sample.weights, lambda *both: both, True
     )
-    return join(spans, scores, sample.weights is not None)
+    starts = [0, *accumulate(span.weights.size for span, _ in parts)]
+    cells = np.empty(len(scores.keys), np.int64)
+    parallel_map(
+        lambda i: parts[i][1](np.arange(starts[i], starts[i + 1]).reshape(-1, 2), cells),
+        range(len(parts)),
+    )
+    whole = join([span for span, _ in parts], scores)
+    return replace(whole, squares=squares_by_cell(sample, cells, starts[-1])), cells
 
 
-def join(spans: list[Span], scores: Scores, weighted: bool) -> Tally:
+def squares_by_cell(sample: Sample, cells: Array, count: int) -> Array | None:
+    if sample.weights is None or not sample.has_sampling_weights:
+        return None
+    return np.bincount(cells, sample.weights**2, count).reshape(-1, 2)
+
+
+def join(spans: list[Span], scores: Scores) -> Tally:
     """The tally made of all the spans of these scores."""
     whole = concatenate(spans)
-    return Tally(scores.restore(whole.keys), whole.weights, scores.lower_is_positive, weighted)
+    return Tally(scores.restore(whole.keys), whole.weights, scores.lower_is_positive)
 
 
 def _through(span: Span) -> tuple[float, float]:
-    negatives, positives = span.weights.T
-    return span.above[0] + float(negatives.sum()), span.above[1] + float(positives.sum())
+    negatives, positives = class_sums(span.weights)
+    return span.above[0] + negatives, span.above[1] + positives
+
+
+@kernel
+def _sum_between(weights: Array, edges: Array) -> Array:
+    sums = np.empty((len(edges) - 1, 2))
+    for block in range(len(sums)):
+        negatives = positives = 0.0
+        for i in range(edges[block], edges[block + 1]):
+            negatives += weights[i, 0]
+            positives += weights[i, 1]
+        sums[block, 0], sums[block, 1] = negatives, positives
+    return sums

@@ -5,14 +5,20 @@ from typing import NamedTuple
 
 from rocwise.core.results import Estimate
 from rocwise.evaluation.results import Evaluation, ModelResult
+from rocwise.evaluation.subgroups import Subgroup
 from rocwise.inference.verdicts import Pair
 from rocwise.metrics.kinds import CutMetric
 from rocwise.metrics.registry import find_metric
 from rocwise.ranking.hull import Hull
 from rocwise.report import text
-from rocwise.report.sentences import METRIC_WORDS
 
-_SHORT = {"average_precision": "Avg prec.", "brier": "Brier"}
+_SHORT = {
+    "average_precision": "Avg prec.",
+    "brier": "Brier",
+    "ece": "Calib. error",
+    "calibration_slope": "Calib. slope",
+    "observed_over_expected": "Observed/expected",
+}
 
 
 class Cell(NamedTuple):
@@ -26,6 +32,10 @@ class Grid(NamedTuple):
     rows: list[list[Cell]]
 
 
+def title(metric: str) -> str:
+    return _SHORT.get(metric) or find_metric(metric).title
+
+
 def by_model(
     corner: str, models: Mapping[str, Mapping[str, Estimate]], metrics: Sequence[str]
 ) -> Grid:
@@ -36,7 +46,7 @@ def by_model(
         for name, found in models.items()
         if not found.keys().isdisjoint(metrics)
     ]
-    return Grid([corner, *(_SHORT.get(m) or find_metric(m).title for m in metrics)], rows)
+    return Grid([corner, *map(title, metrics)], rows)
 
 
 def by_metric(columns: Mapping[str, Mapping[str, Estimate]], at_cut: bool) -> Grid:
@@ -70,7 +80,7 @@ def cut(result: Evaluation) -> str:
 def comparisons(pairs: Sequence[Pair], brief: bool = False) -> Grid:
     """For pairs of one metric. The last p value is the one that the verdict follows."""
     p_values = {"p": [pair.p_value for pair in pairs]}
-    guarded = any(pair.difference.method == "guarded-delong" for pair in pairs)
+    guarded = any(str(pair.difference.method).startswith("guarded") for pair in pairs)
     if len(pairs) > 1 and not (brief and guarded):
         p_values["Holm p"] = [pair.p_adjusted for pair in pairs]
     if guarded:
@@ -84,8 +94,57 @@ def comparisons(pairs: Sequence[Pair], brief: bool = False) -> Grid:
         ]
         for index, pair in enumerate(pairs)
     ]
-    metric = METRIC_WORDS[pairs[0].metric]
-    return Grid(["Pair", f"{metric[0].upper()}{metric[1:]} difference", *p_values, "Verdict"], rows)
+    difference = f"{find_metric(pairs[0].metric).title} difference"
+    return Grid(["Pair", difference, *p_values, "Verdict"], rows)
+
+
+def operating_points(result: Evaluation) -> Grid:
+    rows = [
+        [
+            Cell(f"{name}, {point.kept} >= {point.at_least:g}"),
+            Cell("interpolated" if point.interpolated else str(point.threshold), numeric=True),
+            _estimate(point.sensitivity),
+            _estimate(point.specificity),
+        ]
+        for name, model in result.models.items()
+        for point in model.operating_points
+    ]
+    return Grid(["Operating point", "Cut", "Sensitivity", "Specificity"], rows)
+
+
+def against_rest(column: str, groups: Sequence[Subgroup]) -> list[Grid]:
+    """For each metric that was tested, each group's value and its verdict against the rest."""
+    rows: dict[str, list[list[Cell]]] = {}
+    for name in groups[0].models:
+        for group in groups:
+            model = group.models[name]
+            for pair in model.against_rest:
+                shown = f"{name}: {group.group}" if len(group.models) > 1 else str(group.group)
+                rows.setdefault(pair.metric, []).append(
+                    [
+                        Cell(shown + " (too small)" * group.too_small),
+                        Cell(f"{group.rows:,}", numeric=True),
+                        _estimate(model.metrics[pair.metric]),
+                        Cell(text.p_value(pair.p_verdict), numeric=True),
+                        Cell(pair.verdict),
+                    ]
+                )
+    return [
+        Grid([column, "Rows", title(m), "Adjusted p", "Against the rest"], r)
+        for m, r in rows.items()
+    ]
+
+
+def subgroup_metrics(column: str, groups: Sequence[Subgroup]) -> dict[str, Grid]:
+    """For each model, a row for each group and a column for each metric."""
+    found = {
+        name: {str(one.group): one.models[name].metrics for one in groups}
+        for name in groups[0].models
+    }
+    return {
+        name: by_model(f"{name}: {column}", one, [*next(iter(one.values()))])
+        for name, one in found.items()
+    }
 
 
 def confusion(model: ModelResult) -> Grid | None:

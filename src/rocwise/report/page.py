@@ -2,14 +2,22 @@
 
 import io
 import re
+from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rocwise import __version__
+from rocwise.core.results import Estimate
 from rocwise.evaluation.results import Evaluation
+from rocwise.evaluation.subgroups import Subgroup
+from rocwise.metrics.registry import find_metric
 from rocwise.report import grids, sentences, text
-from rocwise.report.figures import figure, svg_style
+from rocwise.report.figures import figure
+from rocwise.report.interval_figures import MOST_FOREST_ROWS
+from rocwise.report.style import svg_style
+
+Metrics = dict[str, dict[str, Estimate]]
 
 
 def render(result: Evaluation) -> str:
@@ -46,7 +54,14 @@ def _body(environment: Environment, result: Evaluation) -> str:
         verdict=sentences.verdict(result),
         data=sentences.data(result),
         figures=[_svg(result, kind) for kind in ("roc", "pr")] if result.hull else [],
-        of_scores=grids.by_metric(metrics, at_cut=False),
+        of_scores=grids.by_metric(_only(metrics, of_probabilities=False), at_cut=False),
+        of_probabilities=grids.by_metric(_only(metrics, of_probabilities=True), at_cut=False),
+        reliability=any(m.reliability for m in result.models.values())
+        and _svg(result, "reliability"),
+        operating_points=grids.operating_points(result),
+        band=next((model.band for model in result.models.values() if model.band), None),
+        forest=result.subgroups and _svg(result, "forest"),
+        subgroups=[_subgroups(*column) for column in result.subgroups.items()],
         families=families,
         joint_tests={test.metric: sentences.joint(test) for test in result.joint_tests},
         cut=grids.cut(result),
@@ -56,6 +71,27 @@ def _body(environment: Environment, result: Evaluation) -> str:
         dominance=result.hull and sentences.dominance(result.hull),
         stretches=result.hull and grids.stretches(result.hull),
     )
+
+
+def _only(models: Metrics, of_probabilities: bool) -> Metrics:
+    def is_wanted(name: str) -> bool:
+        return getattr(find_metric(name), "needs_probabilities", False) == of_probabilities
+
+    return {
+        model: {n: e for n, e in found.items() if is_wanted(n)} for model, found in models.items()
+    }
+
+
+def _subgroups(column: str, groups: Sequence[Subgroup]) -> dict[str, object]:
+    """The largest groups only, which keeps the page small. The JSON has them all."""
+    least = sorted((one.rows for one in groups), reverse=True)[:MOST_FOREST_ROWS][-1]
+    shown = [one for one in groups if one.rows >= least][:MOST_FOREST_ROWS]
+    return {
+        "column": column,
+        "hidden": len(groups) - len(shown),
+        "tests": grids.against_rest(column, shown),
+        "metrics": grids.subgroup_metrics(column, shown),
+    }
 
 
 def _svg(result: Evaluation, kind: str) -> Markup:

@@ -1,6 +1,7 @@
 """Write a result to a file, in the form that the file's name asks for."""
 
 import json
+import os
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -20,7 +21,7 @@ def save_report(result: Evaluation, path: str | PathLike[str]) -> None:
     """
     if not isinstance(result, Evaluation):
         raise InputError("A report is of the result of rw.evaluate.")
-    target = Path(path).expanduser()
+    target = Path(os.path.expanduser(path))
     check_report_path(target, result.inputs)
     with replacing(target, result.inputs) as temporary:
         _WRITERS[target.suffix.lower()](result, temporary)

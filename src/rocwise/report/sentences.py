@@ -5,18 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rocwise.core.results import Estimate
 from rocwise.evaluation.comparison import Comparison
+from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
 from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
+from rocwise.metrics.registry import find_metric
 from rocwise.ranking.hull import Hull
 from rocwise.report.text import joined, number, p_value, percent
-
-METRIC_WORDS = {"auc": "AUC", "accuracy": "accuracy"}
 
 # What a pair's verdict says of the leading model, when it stands first and when it stands second.
 _OF_LEADER = {
     "better": ("better than {}", "worse than {}"),
     "worse": ("worse than {}", "better than {}"),
+    "higher": ("higher than {}", "lower than {}"),
+    "lower": ("lower than {}", "higher than {}"),
     "equivalent": ("equivalent to {} within {margin:g}",) * 2,
     "non-inferior": ("non-inferior to {} within {margin:g}", "at most {margin:g} ahead of {}"),
     "inconclusive": ("not shown to differ from {} (inconclusive)",) * 2,
@@ -27,21 +29,42 @@ def verdict(result: Evaluation | Comparison) -> list[str]:
     if isinstance(result, Comparison):
         return [*_leader(result.metric, result.estimates, result.pairs, result.margin)]
     sentences: list[str] = []
-    if aucs := {n: m.metrics["auc"] for n, m in result.models.items() if m.roc is not None}:
-        sentences += _leader("auc", aucs, result.comparisons, result.margin)
-    tested = {pair.first for pair in result.comparisons if pair.metric == "accuracy"}
-    cut = {n: m.metrics for n, m in result.models.items() if m.roc is None or n in tested}
-    if cut:
-        accuracies = {name: metrics["accuracy"] for name, metrics in cut.items()}
-        sentences += _leader("accuracy", accuracies, result.comparisons, result.margin)
-        baseline = next(iter(cut.values()))["majority_accuracy"].value
-        sentences.append(f"Always predicting the majority class would score {number(baseline)}.")
+    leading = [pair.metric for pair in result.comparisons]
+    if not set(leading) - {"auc", "accuracy"}:
+        leading = ["auc" if model.roc else "accuracy" for model in result.models.values()]
+    for metric in dict.fromkeys(leading):
+        tested = {
+            name for p in result.comparisons if p.metric == metric for name in (p.first, p.second)
+        }
+        shown = {
+            name: model.metrics
+            for name, model in result.models.items()
+            if name in tested or (not tested and metric == ("auc" if model.roc else "accuracy"))
+        }
+        estimates = {name: metrics[metric] for name, metrics in shown.items()}
+        sentences += _leader(metric, estimates, result.comparisons, result.margin)
+        if metric == "accuracy":
+            baseline = next(iter(shown.values()))["majority_accuracy"].value
+            sentences.append(
+                f"Always predicting the majority class would score {number(baseline)}."
+            )
     return sentences
+
+
+def recommendation(result: Recalibration) -> str:
+    method = result.calibrator.method
+    if method == "none":
+        return "Keep the probabilities as they are: no method clearly improves them."
+    before, after = result.before.metrics.get("brier"), result.after[method].metrics["brier"]
+    change = f"from {number(before.value)} to" if before else "to"
+    lead = f"Use {method}: it" if result.recommended else f"The {method} method"
+    return f"{lead} takes the Brier score {change} {number(after.value)}."
 
 
 def data(result: Evaluation) -> str:
     dropped = f" ({result.dropped:,} dropped)" if result.dropped else ""
-    weighted = f", weighted by {result.weight}" if result.weight is not None else ""
+    weighted = f", {result.weight_kind} weights from {result.weight}" if result.weight_kind else ""
+    weighted += f", in {result.groups:,} groups of {result.group}" if result.groups else ""
     return (
         f"{result.rows:,} rows{dropped}{weighted}, {result.positives:,} positive "
         f"({result.label} = {result.positive}). {_direction(result)}"
@@ -49,9 +72,9 @@ def data(result: Evaluation) -> str:
 
 
 def joint(test: JointTest) -> str:
-    equal = "equal AUCs" if test.metric == "auc" else "equal accuracies"
     p = p_value(test.p_value)
-    return f"Joint test of {equal}: p {p.replace('<', '< ') if '<' in p else f'= {p}'}."
+    stated = p.replace("<", "< ") if "<" in p else f"= {p}"
+    return f"Joint test of equal {_word(test.metric)}: p {stated}."
 
 
 def dominance(hull: Hull) -> str:
@@ -60,6 +83,13 @@ def dominance(hull: Hull) -> str:
     return (
         f"{on_hull} Dominated: {joined(hull.dominated)}." if hull.dominated and owners else on_hull
     )
+
+
+def _word(metric: str) -> str:
+    """The metric's title within a sentence."""
+    title = find_metric(metric).title
+    keeps_capital = not title[1:2].islower() or title.startswith(("Brier", "Gini", "Youden"))
+    return title if keeps_capital else title[0].lower() + title[1:]
 
 
 def _direction(result: Evaluation) -> str:
@@ -77,19 +107,21 @@ def _leader(
 ) -> Iterator[str]:
     defined = {name: e for name, e in estimates.items() if not math.isnan(e.value)}
     if not defined:
-        yield f"The {METRIC_WORDS[metric]} is undefined: only one class is present."
+        yield f"The {_word(metric)} is undefined: {find_metric(metric).undefined_when}."
         return
-    leader = max(defined, key=lambda name: defined[name].value)
+    lowest = find_metric(metric).higher_is_better is False
+    leader = (min if lowest else max)(defined, key=lambda name: defined[name].value)
     best = defined[leader]
     measured = number(best.value)
     if best.level is not None:
         measured += f" ({percent(best.level)} interval {number(best.low)} to {number(best.high)})"
     if len(estimates) == 1:
         chance = _against_chance(best) if metric == "auc" else ""
-        yield f"{leader} has an {METRIC_WORDS[metric]} of {measured}{chance}."
+        yield f"{leader} has an {_word(metric)} of {measured}{chance}."
         return
     tied = sum(estimate.value == best.value for estimate in defined.values()) > 1
-    yield f"{leader} {'shares' if tied else 'has'} the highest {METRIC_WORDS[metric]}, {measured}."
+    place = f"{'shares' if tied else 'has'} the {'lowest' if lowest else 'highest'}"
+    yield f"{leader} {place} {_word(metric)}, {measured}."
     rivals: dict[str, list[str]] = {}
     for pair in pairs:
         if pair.metric == metric and leader in (pair.first, pair.second):

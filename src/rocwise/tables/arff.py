@@ -12,7 +12,7 @@ from rocwise.tables.arff_header import TOKEN, Attribute, read_attributes, unquot
 from rocwise.tables.document import Document
 from rocwise.tables.limits import check_cells, check_line
 from rocwise.tables.numbers import Converter
-from rocwise.tables.table import ReadOptions, Request, Role, Table, select
+from rocwise.tables.table import NoRowsError, ReadOptions, Request, Role, Table, select
 
 _MISSING = "?"
 _NOT_PLAIN = r"[\s{}%]|^$|^,|,$|,,"
@@ -136,7 +136,7 @@ def _tokenise(document: Document, data_line: int, width: int) -> tuple[Array, pl
         .collect()
     )
     if rows.is_empty():
-        raise InputError(f"{document.name} has a header but no rows of data.")
+        raise NoRowsError(f"{document.name} has a header but no rows of data.")
     return rows["number"].to_numpy(), rows["tokens"]
 
 

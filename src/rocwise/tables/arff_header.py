@@ -101,4 +101,5 @@ def _date_format(pattern: str, place: str) -> str:
             raise InputError(f"{place} has a date field that cannot be read: {quoted(text)}.")
         return field
 
-    return re.sub(r"'[^']*'|([A-Za-z])\1*|.", translate, pattern)
+    form = re.sub(r"'[^']*'|([A-Za-z])\1*|.", translate, pattern)
+    return form if "%p" in form else form.replace("%I", "%H")

@@ -1,5 +1,7 @@
 """Parquet and Arrow files, whose columns have their types already."""
 
+import json
+
 import polars as pl
 
 from rocwise.tables.document import Document
@@ -8,9 +10,15 @@ from rocwise.tables.table import ReadOptions, Request, Role, Table, select
 
 
 def read_parquet(document: Document, request: Request, options: ReadOptions) -> Table:
-    # Folders named like outcome=Poor hold the columns that a data set was partitioned by.
-    on_disk = not isinstance(document.content, bytes)
-    scan = pl.scan_parquet(document.content, glob=False, hive_partitioning=on_disk)
+    scan = pl.scan_parquet(document.content, glob=False, hive_partitioning=False)
+    stored = scan.collect_schema()
+    added = [pl.lit(value).alias(key) for key, value in document.partition if key not in stored]
+    scan = scan.select(*added, pl.all())
+    if not request:  # pandas stores its index last, where the label is expected.
+        with document.open() as file:
+            described = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
+        index = [name for name in described.get("index_columns", []) if isinstance(name, str)]
+        scan = scan.select(pl.selectors.by_name(index), ~pl.selectors.by_name(index))
     return _read(scan, document.name, request, options)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rocwise.core.errors import InputError, ResultWarning
+from rocwise.core.errors import InputError, ResultWarning, quoted
 from rocwise.core.labels import MAX_CLASSES, read_labels
 from rocwise.core.results import Note
 from rocwise.core.two_classes import tidy
@@ -37,13 +37,13 @@ def read_dataset(
     ARFF's nominal attributes become `pl.Enum`, and with `return_weights` its instance weights come
     third. Skipped lines are reported by a `ResultWarning`. docs/files.md lists the formats.
     """
-    names = [nominal] if isinstance(nominal, str) else nominal
+    names = [nominal] if isinstance(nominal, str) else nominal or ()
     reader = Reader(path, ReadOptions(sheet, encoding, decimal, names))
     if not reader.paths:
         raise InputError(f"rw.read_dataset takes a path, not a {type(path).__name__}.")
     table = reader.read(())
     columns = _named_columns(table, reader.name)
-    name = list(columns)[-1 if label is None else find_column(label, list(columns), reader.name)]
+    name = _label_column(columns, label, reader.name)
     y = _as_labels(columns.pop(name), table.notes)
     if table.weights is not None and not return_weights:
         message = f"{reader.name} has instance weights. Get them with return_weights=True."
@@ -71,6 +71,20 @@ def _named_columns(table: Table, source: str) -> dict[str, pl.Series]:
     if not columns:
         raise InputError(f"{source} has no named columns.")
     return columns
+
+
+def _label_column(columns: dict[str, pl.Series], label: str | None, source: str) -> str:
+    names = list(columns)
+    if label is not None:
+        return names[find_column(str(label), names, source)]
+    # Remarks beside a table are no label. A label that is all unknown, as in a test set, is one.
+    last = columns[names[-1]]
+    if last.dtype == pl.String and 0 < 2 * last.count() < len(last):
+        raise InputError(
+            f"The last column of {source}, {quoted(names[-1])}, is mostly empty. Name the column "
+            "of labels with label=."
+        )
+    return names[-1]
 
 
 def _as_labels(column: pl.Series, notes: list[Note]) -> pl.Series:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,7 @@ from rocwise.tables.dialect import (
 )
 from rocwise.tables.document import Document
 from rocwise.tables.header import Row
-from rocwise.tables.numbers import file_mark, largest_size
+from rocwise.tables.numbers import habits, largest_size, looks_numeric
 from rocwise.tables.table import DECIMAL_MARKS, Column, ReadOptions, Request, Role, Table, select
 
 _MOST_DOUBTFUL_ROWS = 10_000
@@ -42,9 +43,13 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
     columns = select(request, dialect.header, document.name, options)
     offset = document.bom_size() + len("".join(head[: dialect.body_line]).encode())
     start = Mark(0, offset, dialect.body_line + 1)
-    mark = cache(partial(file_mark, dialect.sample))
-    has_commas = any("," in cell for row in dialect.sample for cell in row)
-    decimal_comma = (DECIMAL_MARKS.get(options.decimal or "") or (has_commas and mark())) == ","
+    usual = cache(partial(habits, dialect.sample, dialect.separator))
+    if options.decimal is not None:
+        decimal_comma = points_may_group = DECIMAL_MARKS[options.decimal] == ","
+    elif dialect.separator == ",":
+        decimal_comma = points_may_group = False
+    else:
+        decimal_comma, points_may_group = usual().mark == ",", usual().points_may_group
     with ThreadPoolExecutor(1) as helper:
         auditing = helper.submit(audit, document, start, dialect.separator, len(dialect.header))
         cells = _typed_cells(document, dialect, columns, decimal_comma)
@@ -55,9 +60,10 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
 
     rows = _Rows(document, dialect, shape)
     empty, short, long = shape.rows()
+    rows.check_quotes()
     if len(long):
         raise rows.too_many_fields(int(long[0]))
-    if cells is None or not _exact(cells, may_be_thousands=decimal_comma and shape.has_points):
+    if cells is None or not _exact(cells, may_be_thousands=points_may_group and shape.has_points):
         cells = _cells(document, dialect, columns, {})
     body = Body(
         source=document.name,
@@ -70,12 +76,18 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
         doubtful=short[:_MOST_DOUBTFUL_ROWS],
         row=rows.cells,
         number=rows.line,
-        file_mark=mark,
+        habits=usual,
         numbers={},
     )
     if not shape.ends_in_newline and rows.count - 1 in short[-1:] and rows.is_cut_off(short):
         raise rows.truncated()
     table, skipped = read_body(body, columns, options)
+    table.separator, table.decimal_comma = dialect.separator, decimal_comma
+    if dialect.has_row_names:
+        message = (
+            f"Rows of {document.name} have one field more than the header, read as R's row names."
+        )
+        table.notes.append(Note("row-names", message))
     if len(short := np.setdiff1d(short, skipped)):
         table.notes.append(rows.short_note(short))
     return table
@@ -92,6 +104,7 @@ def _typed_cells(
             types[position] = pl.Float64
         elif role is Role.LABEL and all(map(_SMALL_INTEGER.fullmatch, sample)):
             types[position] = pl.Int8
+    types |= {position: pl.String for position, _, role in columns if role is Role.TEXT}
     try:
         return _cells(document, dialect, columns, types, decimal_comma)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
@@ -99,7 +112,7 @@ def _typed_cells(
 
 
 def _exact(cells: Sequence[pl.Series], may_be_thousands: bool) -> bool:
-    """Floats merge huge integers, and among decimal commas Polars reads 1.234 as a decimal too."""
+    """Floats merge huge integers, and Polars always reads 1.234 as a decimal."""
     limit = 1 if may_be_thousands else LARGEST_EXACT_INTEGER
     return all(largest_size(column) < limit for column in cells if column.dtype == pl.Float64)
 
@@ -143,11 +156,32 @@ class _Rows:
     def line(self, index: int) -> int:
         return self._find(index)[0]
 
+    def check_quotes(self) -> None:
+        """Two stray quotes can make one cell of the rows between them, in the standard form."""
+        separator, first = self._dialect.separator, self.cells(0) if self.count else []
+        numeric = [at for at, cell in enumerate(first) if looks_numeric(cell)]
+
+        def is_row(line: bytes) -> bool:
+            cells = line.decode(errors="replace").split(separator)
+            return len(cells) == len(first) and all(looks_numeric(cells[at]) for at in numeric)
+
+        for at, (start, stop) in enumerate(pairwise(self._marks)):
+            if stop.line - start.line == stop.row - start.row or not (numeric or separator == "\t"):
+                continue
+            lines, starts = self._piece(at)
+            for top, end in pairwise(starts.tolist()):
+                if end - top > 1 and all(map(is_row, lines[top:end])):
+                    raise InputError(
+                        f"Line {start.line + top:,} of {self._document.name} opens a quote that "
+                        f"runs to line {start.line + end - 1:,}, though each line looks like "
+                        "a row. Remove the stray quotes, or double them within a quoted value."
+                    )
+
     def is_cut_off(self, short: Array) -> bool:
         """Whether a short last row is neither a footer nor one of many."""
         row = self.cells(self.count - 1)
         text = row[0].strip()
-        is_footer = len(row) == 1 and (" " in text or not text[:1].isalnum())
+        is_footer = text.count(" ") >= min(len(row), 2) or not text[:1].isalnum()
         return not is_footer and len(short) == 1
 
     def too_many_fields(self, index: int) -> InputError:

@@ -11,6 +11,7 @@ from rocwise.core.errors import InputError
 from rocwise.tables.document import Document
 from rocwise.tables.header import Row, filled, find_header
 from rocwise.tables.limits import MAX_LINE_BYTES
+from rocwise.tables.numbers import looks_numeric
 from rocwise.tables.table import Request
 
 # Among equally good readings the first wins, so 1;0,5 is not cut at its decimal comma.
@@ -25,6 +26,7 @@ class Dialect(NamedTuple):
     body_line: int
     """How many lines come before the first row of data."""
     sample: list[Row]
+    has_row_names: bool
 
 
 def find_dialect(head: Sequence[str], request: Request, source: str) -> Dialect:
@@ -46,9 +48,10 @@ def find_dialect(head: Sequence[str], request: Request, source: str) -> Dialect:
     ends = [start, *(start + end for end, _ in rows)]
     header = [name.strip() for name in rows[at][1]]
     sample: list[Row] = [row for _, row in rows[at + 1 :]]
-    if _has_row_names(header, sample, separator, head[ends[at + 1] :]):
-        header.insert(0, "")
-    return Dialect(separator, header, ends[at] - start, ends[at + 1], sample)
+    header[:1] = [name.removeprefix("# ") for name in header[:1]]  # As NumPy writes a header.
+    has_row_names = _has_row_names(header, sample, separator, head[ends[at + 1] :])
+    header = [""] * has_row_names + header
+    return Dialect(separator, header, ends[at] - start, ends[at + 1], sample, has_row_names)
 
 
 def parse(
@@ -108,7 +111,9 @@ def _has_row_names(
         return False
     if not any(len(header) in filled(row) for row in rows):
         return False
-    # Unquoted decimal commas give each row an extra field too.
-    commas_cannot_be_decimal = lines[0].startswith('"') or any("." in "".join(r) for r in rows)
-    unique = len({row[0] for row in rows}) == len(rows)
-    return unique and (separator != "," or commas_cannot_be_decimal)
+    if len({row[0] for row in rows}) < len(rows):
+        return False
+    # Unquoted decimal commas give each row an extra field too, so the names must look like R's.
+    has_points = any(looks_numeric(cell) and "." in cell for row in rows for cell in row)
+    are_numbers = all(row[0].isdecimal() for row in rows)
+    return lines[0].startswith('"') or (are_numbers and (separator != "," or has_points))

@@ -30,6 +30,8 @@ _HEAD_LINES, _FEWEST_HEAD_LINES, _HEAD_CHARACTERS = 1000, 40, 1 << 17
 class Document:
     name: str
     content: Path | bytes
+    partition: tuple[tuple[str, str], ...] = ()
+    """Columns and values from folder names such as outcome=Poor, below a folder that was named."""
 
     def open(self) -> IO[bytes]:
         return (

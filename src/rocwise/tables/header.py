@@ -27,7 +27,11 @@ def find_header(rows: Sequence[Row], request: Request) -> Candidate:
     wanted = {folded(name) for name, _ in request}
 
     def names_found(row: Row) -> int:
-        return len(wanted.intersection(map(folded, row))) if wanted else 0
+        return (
+            len(wanted.intersection(folded(cell).removeprefix("# ") for cell in row))
+            if wanted
+            else 0
+        )
 
     complete = (
         i
@@ -49,10 +53,11 @@ def is_data(header: Row, sample: Sequence[Row]) -> bool:
     if names == [str(number) for number in range(len(names))]:
         return False
     others = [row for row in sample if [cell.strip() for cell in row] != list(header)]
-    return all(
+    like_data = [
         looks_numeric(header[at]) or any(row[at : at + 1] == [header[at]] for row in others)
         for at in filled(header)
-    )
+    ]
+    return all(like_data[len(like_data) > 2 :])  # The first may be an id.
 
 
 def filled(row: Row) -> list[int]:
@@ -65,11 +70,13 @@ def _first_full_row(rows: Sequence[Row]) -> int:
     uses = Counter(position for found in lower_half for position in found)
     in_use = sorted(position for position, count in uses.items() if 2 * count > len(lower_half))
     for index, found in positions.items():
-        first = rows[index][found[0]].strip()
-        if first.endswith(":") or (len(found) == 1 < len(in_use)):
+        row, below = rows[index], rows[index + 1] if rows[index + 1 :] else ()
+        is_detail = row[found[0]].strip().endswith(":") and not row[found[-1]].strip().endswith(":")
+        is_title = row[found[0]].startswith("#") or any(map(looks_numeric, row[1:]))
+        words_below = len(filled(below)) >= len(found) and not any(map(looks_numeric, below))
+        if is_detail or (is_title and words_below) or len(found) == 1 < len(in_use):
             continue
         # A column of row names has no name, and R leaves out its field too.
-        below = rows[index + 1] if rows[index + 1 :] else ()
         shifted = len(found) == len(in_use) - 1 and any(map(looks_numeric, below))
         if shifted or set(in_use[1:]) <= set(found):
             return index

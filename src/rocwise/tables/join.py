@@ -6,26 +6,71 @@ from typing import NamedTuple
 import polars as pl
 
 from rocwise.core.errors import InputError, counted, listing, quoted
-from rocwise.core.types import ArrayLike
 from rocwise.tables.frames import as_series
+from rocwise.tables.read import Reader
+from rocwise.tables.table import NoSuchColumnError, Request, Role, Table
 
 
-class Ids(NamedTuple):
+class _Ids(NamedTuple):
     source: str
     name: str
-    values: ArrayLike
+    values: pl.Series
     locate: Callable[[int], str]
 
 
-def match_ids(left: Ids, right: Ids) -> pl.Series:
+def read_joined(
+    reader: Reader, other: Reader, id: str, truth: Request, models: Request, rest: Request
+) -> Table:
+    """`truth` from the other table, `models` from the first, and `rest` from either."""
+    own, lent = [(id, Role.TEXT), *models, *rest], [(id, Role.TEXT), *truth]
+    while True:
+        try:
+            ours = reader.read(own)
+            break
+        except NoSuchColumnError as error:
+            absent = [column for column in own[1 + len(models) :] if column[0] == error.name]
+            if not absent:
+                raise
+            own, lent = (
+                [*own[: 1 + len(models)], *(c for c in own[1 + len(models) :] if c not in absent)],
+                lent + absent,
+            )
+    theirs = other.read(lent)
+    if (
+        len({len(column) for column in theirs.columns}) > 1
+        or len({len(c) for c in ours.columns}) > 1
+    ):
+        raise InputError("The columns of a table must all have the same length.")
+    rows = _match(
+        _Ids(reader.name, ours.names[0], as_series(ours.columns[0]), ours.locate),
+        _Ids(
+            other.name if other.paths else "the labels",
+            theirs.names[0],
+            as_series(theirs.columns[0]),
+            theirs.locate,
+        ),
+    )
+    mine = dict(zip(own, zip(ours.names, ours.columns, strict=True), strict=True))
+    matched = (as_series(column).gather(rows) for column in theirs.columns)
+    borrowed = dict(zip(lent, zip(theirs.names, matched, strict=True), strict=True))
+    found = [*(borrowed[c] for c in truth), *(mine.get(c) or borrowed[c] for c in (*models, *rest))]
+    return Table(
+        [name for name, _ in found],
+        [column for _, column in found],
+        lambda index: f"{ours.locate(index)}, which is {theirs.locate(rows[index])}",
+        ours.notes + theirs.notes,
+        ours.weights if theirs.weights is None else theirs.weights.gather(rows),
+    )
+
+
+def _match(left: _Ids, right: _Ids) -> pl.Series:
     """For each row of `left`, the row of `right` with the same id."""
-    keys = [as_series(side.values) for side in (left, right)]
-    if not all(key.dtype.is_integer() for key in keys):
+    keys = [left.values, right.values]
+    if keys[0].dtype != keys[1].dtype or not keys[0].dtype.is_integer():
         keys = [_as_text(key) for key in keys]
     for side, key in zip((left, right), keys, strict=True):
         _check_unique(side, key)
-    frames = [key.cast(pl.Int128) if keys[0].dtype != keys[1].dtype else key for key in keys]
-    ours, theirs = (key.to_frame("id") for key in frames)
+    ours, theirs = (key.to_frame("id") for key in keys)
     rows = ours.join(theirs.with_row_index("row"), on="id", how="left", maintain_order="left")[
         "row"
     ]
@@ -41,13 +86,21 @@ def match_ids(left: Ids, right: Ids) -> pl.Series:
 
 
 def _as_text(ids: pl.Series) -> pl.Series:
-    """7, 7.0 and "7" are one id, however each file stores it."""
-    text = ids.fill_nan(None) if ids.dtype.is_float() else ids
-    text = text.cast(pl.String).str.strip_chars().str.replace(r"^(-?[0-9]+)\.0$", "${1}")
+    """7, 7.0 and "7" are one id, however each file stores it. So are a day and its midnight."""
+    if ids.dtype.is_nested() or ids.dtype in (pl.Object, pl.Duration, pl.Binary):
+        return pl.Series(
+            [None if one is None else str(one) for one in ids.to_list()], dtype=pl.String
+        )
+    text = (ids.fill_nan(None) if ids.dtype.is_float() else ids).cast(pl.String).str.strip_chars()
+    text = text.str.replace(r"^(-?[0-9]+)\.0+$|^([0-9-]{10})[ T]00:00:00(\.0+)?$", "${1}${2}")
+    as_r_writes = text.str.contains(r"^[1-9](\.[0-9]+)?e\+[01][0-9]$").fill_null(False)
+    if as_r_writes.any():
+        whole = text.cast(pl.Float64, strict=False).cast(pl.Int128, strict=False).cast(pl.String)
+        text = whole.zip_with(as_r_writes, text)
     return text.set((text == "").fill_null(False), None)
 
 
-def _check_unique(side: Ids, key: pl.Series) -> None:
+def _check_unique(side: _Ids, key: pl.Series) -> None:
     column = f"Column {quoted(side.name)} of {side.source}"
     if key.null_count():
         first = side.locate(key.is_null().arg_true()[0])

@@ -25,7 +25,9 @@ def read_json_lines(document: Document, request: Request, options: ReadOptions) 
 
     try:
         sample = islice(filter(str.strip, document.lines()), _SAMPLE_RECORDS if request else None)
-        return _read(document, _keys(map(json.loads, sample)), line_of, request, options)
+        records = [json.loads(line) for line in sample]
+        if not _holds_columns(records):
+            return _read(document, _keys(records), line_of, request, options)
     except (
         json.JSONDecodeError,
         RecursionError,
@@ -38,6 +40,9 @@ def read_json_lines(document: Document, request: Request, options: ReadOptions) 
     # says where a fault is. Its records go back to Polars as plain lines.
     found = list(_records(document))
     records = [record for _, record in found]
+    if _holds_columns(records):
+        records = _as_rows(records[0], document.name)
+        found *= len(records)
     plain = document.rewritten("\n".join(json.dumps(one, ensure_ascii=False) for one in records))
     return _read(plain, _keys(records), lambda index: found[index][0], request, options)
 
@@ -61,6 +66,22 @@ def _read(
     converter = Converter(locate, options.decimal)
     values = [converter.convert(frame[name], name, role) for _, name, role in columns]
     return Table([column.name for column in columns], values, locate)
+
+
+def _holds_columns(records: list[Any]) -> bool:
+    """Whether this is one object with a whole column under each key, as pandas writes."""
+    values = dict.values(records[0]) if len(records) == 1 else ()
+    return bool(values) and all(isinstance(value, dict | list) for value in values)
+
+
+def _as_rows(table: dict[str, Any], source: str) -> list[dict[str, Any]]:
+    columns = {k: v if isinstance(v, dict) else dict(enumerate(v)) for k, v in table.items()}
+    index = next(iter(columns.values())).keys()
+    if any(column.keys() != index for column in columns.values()):
+        raise InputError(
+            f"{source} is one JSON object, but not of equal columns. Save one record a line."
+        )
+    return [{name: column[row] for name, column in columns.items()} for row in index]
 
 
 def _keys(records: Iterable[Any]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import NamedTuple
 
 import polars as pl
 
@@ -21,10 +22,19 @@ def looks_numeric(cell: str) -> bool:
     return len(cell) < 50 and _LOOKS_NUMERIC.fullmatch(cell.strip()) is not None
 
 
-def file_mark(rows: Iterable[Iterable[str]]) -> str | None:
-    """The decimal mark of the first cells that can be read only one way, if they agree."""
+class Habits(NamedTuple):
+    """What a file says about a column in which every number could be read two ways."""
+
+    mark: str | None = None
+    """Its decimal mark, where the separator and the other columns agree on one."""
+    points_may_group: bool = False
+
+
+def habits(rows: Iterable[Iterable[str]], separator: str) -> Habits:
     cells = (cell for row in rows for cell in row if "," in cell or "." in cell)
-    return _evident_mark(_cleaned(pl.Series(list(islice(cells, _SAMPLE)), dtype=pl.String)))
+    shown = _evident_mark(_cleaned(pl.Series(list(islice(cells, _SAMPLE)), dtype=pl.String)))
+    usual = {",": ".", ";": ","}.get(separator)  # Semicolons come from decimal-comma countries.
+    return Habits(shown if shown == usual else None, separator != "," and (shown or usual) == ",")
 
 
 def largest_size(numbers: pl.Series) -> float:
@@ -39,16 +49,19 @@ class Converter:
         self,
         locate: Callable[[int], str],
         decimal: str | None,
-        file_mark: Callable[[], str | None] = lambda: None,
+        habits: Callable[[], Habits] = Habits,
     ) -> None:
         self._locate = locate
         self._chosen_mark = decimal and DECIMAL_MARKS[decimal]
-        self._file_mark = file_mark
+        self._habits = habits
 
     def convert(
         self, column: pl.Series, name: str, role: Role, stored: pl.Series | None = None
     ) -> pl.Series:
         """`stored` has the values of any cells that the file holds as numbers rather than text."""
+        if role is Role.TEXT and stored is not None:  # Put back the digits that the text lacks.
+            rounded = (stored != column.cast(pl.Float64, strict=False)).fill_null(False)
+            return stored.cast(pl.String).zip_with(rounded, column)
         if column.dtype != pl.String or role in (Role.LABEL, Role.TEXT):
             return column
         text = column if stored is None else column.set(stored.is_not_null(), None)
@@ -71,24 +84,23 @@ class Converter:
         mark = _evident_mark(_cleaned(column.head(_SAMPLE)))
         if mark is not None:
             return mark
-        elsewhere = self._file_mark()
-        if elsewhere != "," and not column.str.contains(",", literal=True).any():
+        usual, points_may_group = self._habits()
+        if not points_may_group and not column.str.contains(",", literal=True).any():
             return "."
         text = _cleaned(column)
         mark = _evident_mark(text)
         if mark is not None:
             return mark
-        # Other columns' commas do not make 1.234 a thousand: programs write points everywhere.
-        for doubtful in (",", ".") if elsewhere == "," else (",",):
+        for doubtful, is_open in ((",", usual is None), (".", points_may_group)):
             rows = text.str.contains(_grouped_once(doubtful)).arg_true()
-            if len(rows) and (doubtful == "." or elsewhere is None):
+            if is_open and len(rows):
                 cell = column[rows[0]]
                 raise InputError(
                     f"{quoted(cell)} in column {quoted(name)}, {self._locate(rows[0])}, is "
                     f"ambiguous: the {_NAMES[doubtful]} may mark decimals or thousands. Say which "
                     "with --decimal comma or --decimal point (in Python, decimal=)."
                 )
-        return elsewhere or "."
+        return usual or "."
 
     def _bad_cell(
         self, column: pl.Series, name: str, role: Role, mark: str, bad: pl.Series
@@ -132,8 +144,9 @@ def _parse(column: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
 
 
 def _cleaned(column: pl.Series) -> pl.Series:
-    """Without padding, full-width forms or spaces between thousands, and null where missing."""
+    """Without padding, currency, full-width forms or spaces in thousands; null where missing."""
     text = column.str.normalize("NFKC").str.strip_chars()
+    text = text.str.replace(r"^(-?)\p{Sc} ?([0-9])|([0-9]) ?\p{Sc}$", "${1}${2}${3}")
     text = text.str.replace("\u2212", "-", literal=True).str.replace(" %", "%", literal=True)
     spaced = text.str.contains(_grouped("[ '\u2019]")).fill_null(False)
     text = text.str.replace_all("[ '\u2019]", "").zip_with(spaced, text)

@@ -1,13 +1,16 @@
 """The one way in for tables: a data frame, a file, several files, or a folder of Parquet files."""
 
 import glob
+import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import polars as pl
 
@@ -17,7 +20,11 @@ from rocwise.tables import weka
 from rocwise.tables.document import STANDARD_INPUT, Document, open_document
 from rocwise.tables.formats import recognise
 from rocwise.tables.frames import read_frame
-from rocwise.tables.table import ReadOptions, Request, Table
+from rocwise.tables.table import NoRowsError, ReadOptions, Request, Table
+
+Partition = tuple[tuple[str, str], ...]
+
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 class Reader:
@@ -25,11 +32,13 @@ class Reader:
 
     def __init__(self, data: Any, options: ReadOptions) -> None:
         self._data, self._options = data, options
-        self.paths = tuple(input_paths(data))
+        found = _input_files(data)
+        self.paths = tuple(found)
         self._files = []
-        for path in self.paths:
+        for path, partition in found.items():
             with _reading(Document(str(path), path)):
-                self._files.append(recognise(open_document(path), options.encoding))
+                document = replace(open_document(path), partition=partition)
+                self._files.append(recognise(document, options.encoding))
 
     @property
     def name(self) -> str:
@@ -38,13 +47,17 @@ class Reader:
     def read(self, request: Request) -> Table:
         if not self._files:
             return read_frame(self._data, request)
-        tables = []
+        tables = {}
         for document, read in self._files:
-            with _reading(document):
-                tables.append(read(document, request, self._options))
-            if not len(tables[-1].columns[0]) and not self._files[1:]:
-                raise InputError(f"{document.name} has column names but no rows of data.")
-        return tables[0] if len(tables) == 1 else _stacked(tables, self.paths)
+            # Among several files, one with no rows is an empty part.
+            with _reading(document), suppress(*[NoRowsError] * (len(self._files) > 1)):
+                table = read(document, request, self._options)
+                if not len(table.columns[0]):
+                    raise NoRowsError(f"{document.name} has column names but no rows of data.")
+                tables[document.name] = table
+        if not tables:
+            raise InputError(f"Neither {self.name} nor the other files have any rows of data.")
+        return _stacked([*tables.values()], [*tables])
 
     def weka_predictions(self) -> tuple[Table, list[str]] | None:
         if not any(read is weka.read_weka for _, read in self._files):
@@ -55,18 +68,27 @@ class Reader:
             return weka.read_predictions(self._files[0][0])
 
 
-def input_paths(data: Any) -> list[Path]:
+def _input_files(data: Any) -> dict[Path, Partition]:
     """The files that `data` names, if it names any."""
     names = data if isinstance(data, list | tuple) else [data]
     if not names or not all(isinstance(name, str | PathLike) for name in names):
-        return []
-    paths = [path for name in names for path in _expand(Path(name).expanduser())]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise InputError(f"A file is named twice among {listing([str(path) for path in paths])}.")
-    return paths
+        return {}
+    if "" in names:
+        raise InputError("The path is empty. Name a file.")
+    files = [file for name in names for file in _expand(Path(os.path.expanduser(name))).items()]
+    if len({path.resolve() for path, _ in files}) < len(files):
+        raise InputError(
+            f"A file is named twice among {listing([str(path) for path, _ in files])}."
+        )
+    return dict(files)
 
 
-def _expand(path: Path) -> list[Path]:
+def _partition(part: Path) -> Partition:
+    pairs = (folder.partition("=") for folder in part.parent.parts if "=" in folder)
+    return tuple((key, unquote(value).replace(_NULL_PARTITION, "")) for key, _, value in pairs)
+
+
+def _expand(path: Path) -> dict[Path, Partition]:
     with _reading(Document(str(path), path)):
         if path.is_dir():
             # Writers keep their markers and unfinished parts under names like _SUCCESS and .crc.
@@ -80,11 +102,11 @@ def _expand(path: Path) -> list[Path]:
                 raise InputError(
                     f"The folder {path} holds no Parquet files. Name the files to read."
                 )
-            return parts
+            return {part: _partition(part.relative_to(path)) for part in parts}
         if path == STANDARD_INPUT or path.exists():
-            return [path]
+            return {path: ()}
         if matches := sorted(glob.glob(str(path))):
-            return [Path(match) for match in matches]
+            return {Path(match): () for match in matches}
         neighbours = [file.name for file in path.parent.glob(f"*{glob.escape(path.suffix)}")]
     hint = suggestion(path.name, neighbours) if neighbours else "Check the path."
     raise InputError(f"There is no file {path}. {hint}")
@@ -105,8 +127,10 @@ def _reading(document: Document) -> Iterator[None]:
         ) from None
 
 
-def _stacked(tables: Sequence[Table], paths: Sequence[Path]) -> Table:
+def _stacked(tables: Sequence[Table], paths: Sequence[str]) -> Table:
     first = tables[0]
+    if not tables[1:]:
+        return first
     for table, path in zip(tables, paths, strict=True):
         if list(map(folded, table.names)) != list(map(folded, first.names)):
             raise InputError(
@@ -141,4 +165,5 @@ def _stacked(tables: Sequence[Table], paths: Sequence[Path]) -> Table:
         ones = (pl.ones(length, eager=True) for length in lengths)
         parts = [o if t.weights is None else t.weights for t, o in zip(tables, ones, strict=True)]
         weights = stack("weight", parts)
-    return Table(first.names, columns, locate, [n for t in tables for n in t.notes], weights)
+    notes = [note for table in tables for note in table.notes]
+    return Table(first.names, columns, locate, notes, weights, first.separator, first.decimal_comma)

@@ -40,6 +40,10 @@ class ReadOptions:
     decimal: str | None = None
     nominal: Collection[str] = ()
     """In a request for all the columns, those that are text whatever they look like."""
+    with_all_as_stored: bool = False
+    """Whether every column, unconverted, is to follow the requested ones."""
+    sheet_is_optional: bool = False
+    """Whether a workbook that lacks `sheet` may still be searched for the columns."""
 
     def __post_init__(self) -> None:
         if self.decimal is not None:
@@ -63,10 +67,17 @@ class Table:
     notes: list[Note] = field(default_factory=list)
     weights: ArrayLike = None
     """Row weights that the file holds outside its columns."""
+    separator: str = ","
+    decimal_comma: bool = False
+    """With `separator`, how the file writes its table, for writing another like it."""
+
+
+class NoRowsError(InputError):
+    pass
 
 
 class NoSuchColumnError(InputError):
-    pass
+    name = ""
 
 
 def select(
@@ -75,6 +86,9 @@ def select(
     check_columns(len(header), source)
     if request:
         found = [(find_column(name, header, source), role) for name, role in request]
+        found += [
+            (position, Role.TEXT) for position in range(len(header))
+        ] * options.with_all_as_stored
         return [Column(position, header[position], role) for position, role in found]
     nominal = {find_column(name, header, source) for name in options.nominal}
     for name, uses in Counter(filter(None, header)).most_common(1):
@@ -94,7 +108,9 @@ def find_column(wanted: str, header: Sequence[str], source: str) -> int:
         return fitting[0]
     if not fitting:
         hint = suggestion(wanted, filter(None, header))
-        raise NoSuchColumnError(f"{source} has no column {quoted(wanted)}. {hint}")
+        error = NoSuchColumnError(f"{source} has no column {quoted(wanted)}. {hint}")
+        error.name = wanted
+        raise error
     raise InputError(
         f"{source} has the duplicate column name {quoted(wanted)}: "
         f"{listing([header[index] for index in fitting])} are columns "

@@ -43,6 +43,10 @@ def read_predictions(document: Document) -> tuple[Table, list[str]]:
         for row in faulty.arg_true().head(1):
             raise InputError(f"Line {numbers[row]:,} of {source} ({quoted(lines[row])}) {fault}.")
 
+    # The CSV layout puts attribute values in fields of their own, after the probabilities.
+    if attributes := sum(map(bool, header.strip().split(",")[5:])) * header.startswith("inst#,a"):
+        field = r""",(?:'(?:[^'\\]|\\.)*'|[^,]*)"""
+        lines = lines.str.replace(f"(?:{field}){{{attributes}}}$", "")
     width = _distribution_width(lines) if "distribution" in header else 0
     # At the end may come attribute values in brackets, which WEKA's -p option adds.
     pattern = (

@@ -15,6 +15,8 @@ from rocwise.tables.body import Body, read_body
 from rocwise.tables.document import Document
 from rocwise.tables.header import Candidate, Row, filled, find_header
 from rocwise.tables.limits import MAX_CELLS, check_cells, check_unpacked
+from rocwise.tables.non_data import TOTAL_WORDS
+from rocwise.tables.numbers import Habits
 from rocwise.tables.table import Column, ReadOptions, Request, Role, Table, select
 
 _HEAD_ROWS, _HEAD_CELLS = 1000, 100_000
@@ -31,7 +33,9 @@ def read_workbook(document: Document, request: Request, options: ReadOptions) ->
     try:
         _check_size(document)
         book = fastexcel.read_excel(document.read())
-        sheet = _choose_sheet(book, request, options.sheet, document.name)
+        lacks_sheet = find(str(options.sheet), book.sheet_names) is None
+        asked = None if options.sheet_is_optional and lacks_sheet else options.sheet
+        sheet = _choose_sheet(book, request, asked, document.name)
         source = f"{document.name}, sheet {quoted(sheet.name)}"
         start = sheet.header.row + 1
         header = [name.strip() for name in sheet.head[start - 1]]
@@ -44,6 +48,7 @@ def read_workbook(document: Document, request: Request, options: ReadOptions) ->
         ) from None
     text = sheet.text.slice(start)
     is_empty = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
+    names_total = pl.any_horizontal(pl.all().str.contains(f"(?i){TOTAL_WORDS}")).fill_null(False)
     body = Body(
         source=source,
         unit="row",
@@ -52,14 +57,14 @@ def read_workbook(document: Document, request: Request, options: ReadOptions) ->
         sample=sheet.head[start:],
         cells=[text.to_series(column.position) for column in columns],
         empty=np.flatnonzero(text.select(is_empty).to_series().to_numpy()),
-        doubtful=np.empty(0, np.int64),
+        doubtful=np.flatnonzero(text.select(names_total).to_series().to_numpy())[:_HEAD_CELLS],
         row=lambda index: [cell or "" for cell in text.row(index)],
         number=lambda index: start + index + 1,
-        file_mark=lambda: None,  # Number cells come with points, whatever the text cells use.
+        habits=Habits,  # Number cells come with points, whatever the text cells use.
         numbers=numbers,
     )
     table, _ = read_body(body, columns, options)
-    if options.sheet is None and len(book.sheet_names) > 1:
+    if asked is None and len(book.sheet_names) > 1:
         table.notes.insert(0, Note("sheet", f"Read {source}; --sheet chooses another."))
     return table
 
@@ -112,7 +117,7 @@ def _stored_numbers(
     book: fastexcel.ExcelReader, sheet: _Sheet, columns: list[Column], start: int
 ) -> dict[int, pl.Series]:
     """The values of number cells, since as text fastexcel rounds them to nine decimals."""
-    positions = [column.position for column in columns if column.role in (Role.NUMBER, Role.ANY)]
+    positions = [column.position for column in columns if column.role is not Role.LABEL]
     if not positions:
         return {}
     floats = _load(book, sheet.name, "float")

@@ -1,4 +1,4 @@
-"""Print the simulation tables of docs/methods.md. Usage: python -m benchmarks.simulate [RUNS]
+"""The AUC's coverage and false verdicts. Usage: python -m benchmarks.auc_simulation [RUNS]
 
 Exits with 1 if the default interval covers under 92% in any cell, or the default verdict rejects
 a true null in over 7%.

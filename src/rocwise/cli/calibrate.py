@@ -1,0 +1,104 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import rocwise as rw
+from rocwise.cli import options
+
+
+def calibrate(
+    files: options.Files,
+    label: options.Label = None,
+    positive: options.Positive = None,
+    score: Annotated[str | None, Option(metavar="COLUMN", help="The scores.")] = None,
+    method: Annotated[
+        str | None,
+        Option(metavar="sigmoid|isotonic|binning", help="Without it, all three are compared."),
+    ] = None,
+    bins: Annotated[int, Option(metavar="N", help="For binning.")] = 10,
+    binning: Annotated[
+        str, Option(metavar="width|count", help="What the bins have equal.")
+    ] = "width",
+    folds: Annotated[int, Option(metavar="N", help="For judging on held-out rows.")] = 5,
+    weight: options.Weight = None,
+    weight_kind: options.WeightKind = "sampling",
+    group: options.Group = None,
+    lower_is_positive: options.LowerIsPositive = False,
+    drop_missing: options.DropMissing = False,
+    level: options.Level = 0.95,
+    seed: options.Seed = 0,
+    labels: options.Labels = None,
+    id: options.Id = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the calibrator, for rocwise apply.")
+    ] = None,
+    json: options.Json = False,
+    full: options.All = False,
+) -> None:
+    """Turn scores into probabilities, and say whether that helps on held-out rows.
+
+    \b
+    Example:
+      rocwise calibrate scores.csv --label default --score risk --save calibrator.json
+    """
+    from rocwise.calibration.maps import Binning
+    from rocwise.cli.output import present
+    from rocwise.evaluation.loading import Columns, load
+    from rocwise.evaluation.recalibration import recalibration
+    from rocwise.inference.settings import Settings
+    from rocwise.tables.table import ReadOptions
+
+    if score is None:
+        raise rw.InputError("Name the column of scores with --score.")
+    settings, reading = (
+        Settings(level=level, random_state=seed),
+        ReadOptions(sheet, encoding, decimal),
+    )
+    (loaded,) = load(files, Columns(label, score, (), weight, group), positive, reading, labels, id)
+    sample = loaded.checked(lower_is_positive, drop_missing, weight_kind)
+    result = recalibration(sample, method, Binning(bins, binning), folds, settings)
+    calibrator = replace(result.calibrator, score=next(iter(loaded.scores)), inputs=loaded.paths)
+    if save is not None:
+        calibrator.save(save)
+    present(replace(result, calibrator=calibrator), json, full)
+
+
+def apply(
+    saved: Annotated[Path, Argument(metavar="SAVED", help="What calibrate --save wrote.")],
+    files: options.Files,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="A new .csv, .tsv or .parquet file.")
+    ],
+    score: Annotated[
+        str | None, Option(metavar="COLUMN", help="The scores, if not named as when fitted.")
+    ] = None,
+    name: Annotated[str | None, Option(metavar="COLUMN", help="For the new column.")] = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    json: options.Json = False,
+) -> None:
+    """Copy a table, with a saved calibrator's probabilities added.
+
+    \b
+    Example:
+      rocwise apply calibrator.json new.csv -o calibrated.csv
+    """
+    from rocwise.cli.output import present
+
+    result = rw.apply(
+        saved,
+        files,
+        output,
+        score=score,
+        name=name,
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
+    )
+    present(result, json)

@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import rocwise as rw
+from rocwise.cli import options
+
+Share = float | None
+
+
+def plan(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="A pilot's predictions.")] = None,
+    auc: Annotated[
+        Share, Option(metavar="SHARE", help="The expected AUC, without a pilot.")
+    ] = None,
+    against: Annotated[
+        Share, Option(metavar="SHARE", help="Another model's AUC, else chance.")
+    ] = None,
+    correlation: Annotated[
+        float, Option(metavar="R", help="Between the two AUCs; 0 for separate samples.")
+    ] = 0.0,
+    power: Annotated[Share, Option(metavar="SHARE", help="Find the sizes for this power.")] = None,
+    positives: Annotated[
+        int | None, Option(metavar="N", help="Find the power of this size.")
+    ] = None,
+    negatives: Annotated[int | None, Option(metavar="N", help="With --positives.")] = None,
+    ratio: Annotated[
+        Share, Option(metavar="R", help="Negatives for each positive, else 1.")
+    ] = None,
+    label: options.Label = None,
+    positive: options.Positive = None,
+    score: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="The pilot's scores: one model or two.")
+    ] = None,
+    lower_is_positive: options.LowerIsPositive = False,
+    drop_missing: options.DropMissing = False,
+    level: options.Level = 0.95,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    json: options.Json = False,
+) -> None:
+    """Find the cases needed, or the power, for an AUC or a difference of AUCs.
+
+    \b
+    Examples:
+      rocwise plan --auc 0.75 --power 0.9 --ratio 4
+      rocwise plan pilot.csv --label y --score new --score old --power 0.9
+    """
+    from rocwise.cli.output import present
+    from rocwise.evaluation.loading import Columns, load
+    from rocwise.evaluation.planning import plan_from_sample
+    from rocwise.tables.table import ReadOptions
+
+    if file is None and auc is not None:
+        result = rw.plan(
+            auc,
+            against,
+            correlation=correlation,
+            power=power,
+            positives=positives,
+            negatives=negatives,
+            ratio=ratio,
+            level=level,
+        )
+        return present(result, json)
+    if file is None or correlation or {auc, against, negatives, ratio} != {None}:
+        raise rw.InputError(
+            "Give either --auc, or a pilot file. A pilot sets the AUCs and the ratio."
+        )
+    (loaded, *_) = load(
+        file, Columns(label, score), positive, ReadOptions(sheet, encoding, decimal)
+    )
+    sample = loaded.checked(lower_is_positive, drop_missing, "sampling")
+    return present(plan_from_sample(sample, power, positives, level), json, notes=sample.notes)

@@ -1,0 +1,211 @@
+"""Whether calibrating helps, judged only on rows that a calibrator was not fitted to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from rocwise.calibration.calibrators import Calibrator, fit
+from rocwise.calibration.maps import Binning
+from rocwise.core.errors import InputError, check_choice
+from rocwise.core.folds import make_folds
+from rocwise.core.results import Estimate, Note, Result, frame
+from rocwise.core.sample import Sample, read_sample
+from rocwise.core.scores import read_scores
+from rocwise.core.types import Array, ArrayLike, Label
+from rocwise.evaluation.comparison import judge_pairs
+from rocwise.evaluation.notes import sample_notes
+from rocwise.evaluation.results import JSON_FORMAT
+from rocwise.inference.estimates import estimate
+from rocwise.inference.evidence import Evidence
+from rocwise.inference.reliability import Reliability, reliability
+from rocwise.inference.settings import IntervalOptions, Settings
+from rocwise.inference.spread import Rows
+from rocwise.inference.verdicts import Pair
+from rocwise.metrics.of_probabilities import BRIER, PROBABILITY_METRICS
+from rocwise.metrics.of_scores import AUC
+from rocwise.ranking.areas import ratio_of_sums
+from rocwise.ranking.spans import pair_sums
+from rocwise.ranking.sweep import sweep
+from rocwise.ranking.tally import tally
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_FITTED = ("sigmoid", "isotonic", "binning")  # From the simplest.
+_MOST_COUNTED_ROWS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Candidate(Result):
+    metrics: dict[str, Estimate]
+    reliability: Reliability | None
+
+
+@dataclass(frozen=True)
+class Recalibration(Result):
+    rows: int
+    positive: Label
+    folds: int
+    random_state: int
+    level: float
+    before: Candidate
+    after: dict[str, Candidate]
+    """By method, on held-out rows."""
+    comparisons: tuple[Pair, ...]
+    """Each method's Brier score against the scores' own, if they are probabilities."""
+    recommended: str | None
+    """A method, or "none" if calibrating does not clearly help. None if the method was given."""
+    calibrator: Calibrator
+    """The recommended or given method, fitted to all the rows."""
+    notes: tuple[Note, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": JSON_FORMAT, **super().to_dict()}
+
+    def to_frame(self) -> pl.DataFrame:
+        return frame(
+            {"method": method, "metric": name, **found.to_dict()}
+            for method, candidate in ({"none": self.before} | self.after).items()
+            for name, found in candidate.metrics.items()
+        )
+
+
+def compare_calibrators(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    method: str | None = None,
+    *,
+    pos_label: Label = None,
+    sample_weight: ArrayLike = None,
+    weight_kind: str = "sampling",
+    groups: ArrayLike = None,
+    folds: int = 5,
+    bins: int = 10,
+    binning: str = "width",
+    lower_is_positive: bool = False,
+    drop_missing: bool = False,
+    **options: Unpack[IntervalOptions],
+) -> Recalibration:
+    """Cross-fit one method or all three, and measure the probabilities before and after.
+
+    >>> import rocwise as rw
+    >>> y, overconfident = [0, 0, 0, 1, 1, 1, 1, 0] * 50, [0.01] * 4 + [0.99] * 4
+    >>> rw.compare_calibrators(y, overconfident * 50).recommended
+    'sigmoid'
+    """
+    sample = read_sample(
+        y_true,
+        {"y_score": y_score},
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+        weight_kind=weight_kind,
+        groups=groups,
+        lower_is_positive=bool(lower_is_positive),
+        drop_missing=drop_missing,
+    )
+    return recalibration(sample, method, Binning(bins, binning), folds, Settings(**options))
+
+
+def recalibration(
+    sample: Sample, method: str | None, binning: Binning, folds: int, settings: Settings
+) -> Recalibration:
+    """For a sample with one model."""
+    if method is not None:
+        check_choice("calibration method", method, _FITTED)
+    sample = _row_by_row(sample)
+    (scores,) = sample.scores.values()
+    rows = Rows.of(sample)
+    raw = Evidence.of_scores(sample, scores, rows)
+    methods = _FITTED if method is None else (method,)
+    fitted = {name: fit(raw.tally, name, binning, sample.positive) for name in (*methods, "none")}
+    fold_of_row, notes = make_folds(sample.is_positive, sample.groups, folds, settings.random_state)
+    held_out, auc_changes = _cross_fit(sample, fold_of_row, methods, binning)
+    evidence = {
+        name: Evidence.of_scores(sample, read_scores(column, name, str), rows)
+        for name, column in held_out.items()
+    }
+    auc = estimate(raw, AUC, settings)
+
+    def candidate(one: Evidence, change: float) -> Candidate:
+        value, low, high = np.clip(np.add([auc.value, auc.low, auc.high], change), 0, 1).tolist()
+        metrics = {"auc": replace(auc, value=value, low=low, high=high, note=None)}
+        if not one.tally.in_unit_interval:
+            return Candidate(metrics, None)
+        metrics |= {metric.name: estimate(one, metric, settings) for metric in PROBABILITY_METRICS}
+        return Candidate(metrics, reliability(one, 10, "width", settings))
+
+    def brier_tests(pairs: list[tuple[str, str]]) -> list[Pair]:
+        known = evidence | ({"none": raw} if raw.tally.in_unit_interval else {})
+        return judge_pairs(known, pairs, rows, BRIER, settings, None).pairs
+
+    after = {name: candidate(one, auc_changes[name]) for name, one in evidence.items()}
+    gains = brier_tests([(name, "none") for name in methods]) if raw.tally.in_unit_interval else []
+    recommended = (
+        None if method else _recommend(after, gains, brier_tests([*combinations(methods, 2)]))
+    )
+    calibrator = fitted[method or recommended or "none"]
+    return Recalibration(
+        rows=len(sample.is_positive),
+        positive=sample.positive,
+        folds=int(fold_of_row.max()) + 1,
+        random_state=settings.random_state,
+        level=settings.level,
+        before=candidate(raw, 0.0),
+        after=after,
+        comparisons=tuple(gains),
+        recommended=recommended,
+        calibrator=calibrator,
+        notes=(*sample_notes(sample), *notes, *(n for one in fitted.values() for n in one.notes)),
+    )
+
+
+def _row_by_row(sample: Sample) -> Sample:
+    """Counted rows must be able to fall into different folds, as the rows they stand for would."""
+    if sample.weights is None or not sample.weights_are_counts:
+        return sample
+    if sample.weights.sum() > _MOST_COUNTED_ROWS:
+        raise InputError(
+            f"The counts add up to more than {_MOST_COUNTED_ROWS:,} rows, the limit for "
+            "cross-fitting. rw.calibrate fits them as they are."
+        )
+    repeated = np.repeat(np.arange(len(sample.weights)), sample.weights.astype(np.int64))
+    return sample.take(repeated)._replace(weights=None, notes=sample.notes)
+
+
+def _cross_fit(
+    sample: Sample, fold_of_row: Array, methods: tuple[str, ...], binning: Binning
+) -> tuple[dict[str, Array], dict[str, float]]:
+    """Each row's probability from the other folds, and how much each method moves the AUC.
+
+    The AUC is compared within folds. Pooled, it would mix the rankings of different calibrators.
+    """
+    held_out = {name: np.empty(len(fold_of_row)) for name in methods}
+    pairs: dict[str | None, list[tuple[float, float]]] = {name: [] for name in (*methods, None)}
+    for fold in range(int(fold_of_row.max()) + 1):
+        chosen = fold_of_row == fold
+        train, test = sample.take(~chosen), sample.take(chosen)
+        (known,), (unseen,) = train.scores.values(), test.scores.values()
+        counted = tally(train, known)
+        pairs[None] += sweep(unseen.keys, test.is_positive, test.weights, pair_sums)
+        for name in methods:
+            held_out[name][chosen] = found = fit(counted, name, binning, sample.positive).of(unseen)
+            keys = read_scores(found, name, str).keys
+            pairs[name] += sweep(keys, test.is_positive, test.weights, pair_sums)
+    return held_out, {
+        name: ratio_of_sums(pairs[name]) - ratio_of_sums(pairs[None]) for name in methods
+    }
+
+
+def _recommend(after: dict[str, Candidate], gains: list[Pair], rivalries: list[Pair]) -> str:
+    """The simplest method that gains a standard error, unless another such is shown to beat it."""
+    helpful = [pair.first for pair in gains if pair.statistic < -1] if gains else list(after)
+    beaten = {
+        pair.first if pair.verdict == "worse" else pair.second
+        for pair in rivalries
+        if pair.verdict != "inconclusive" and {pair.first, pair.second} <= set(helpful)
+    }
+    return next((name for name in helpful if name not in beaten), "none")

@@ -1,0 +1,45 @@
+"""One metric of one model, with the interval that the settings ask for."""
+
+import math
+from dataclasses import replace
+
+from rocwise.core.results import Estimate
+from rocwise.inference.auc_intervals import auc_interval, gini_estimate
+from rocwise.inference.evidence import Evidence
+from rocwise.inference.intervals import closed_form
+from rocwise.inference.resampled import bootstrap_estimate
+from rocwise.inference.settings import Settings
+from rocwise.metrics.kinds import AnyMetric
+from rocwise.metrics.of_scores import AUC, GINI
+
+MAYBE_INVERTED = (
+    "The AUC is below 0.5, so the score may be inverted. Check the positive class, or use "
+    "--lower-is-positive (in Python, lower_is_positive=True)."
+)
+NO_VARIATION = "Resampling does not move it, so the interval is the default one."
+
+
+def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estimate:
+    if metric is GINI:
+        return gini_estimate(estimate(evidence, AUC, settings))
+    value = metric.of(evidence.tally)
+    if math.isnan(value) or settings.interval is None:
+        return annotated(Estimate(value), metric)
+    found = bootstrap_estimate([evidence], metric, value, settings) if settings.resamples else None
+    if found is None:
+        if metric is AUC:
+            found = auc_interval(evidence.auc_spread, settings)
+        else:
+            found = closed_form(evidence, metric, value, settings.level)
+        found = with_note(found, NO_VARIATION) if settings.resamples else found
+    return annotated(found, metric)
+
+
+def annotated(found: Estimate, metric: AnyMetric) -> Estimate:
+    if math.isnan(found.value):
+        return Estimate(found.value, note=f"It is undefined: {metric.undefined_when}.")
+    return with_note(found, MAYBE_INVERTED) if metric is AUC and found.value < 0.5 else found
+
+
+def with_note(found: Estimate, note: str) -> Estimate:
+    return replace(found, note=f"{note} {found.note}" if found.note else note)

@@ -1,0 +1,168 @@
+"""The variance of an estimate, from its gradient and the way that the rows were sampled.
+
+For the AUC this is DeLong's variance, and with clusters Obuchowski's.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rocwise.core.compile import kernel, summing_kernel
+from rocwise.core.sample import Sample
+from rocwise.core.threads import over_chunks
+from rocwise.core.types import Array
+from rocwise.ranking.spans import added, class_sums
+from rocwise.ranking.tally import Tally, effective_size
+
+ByClass = tuple[float, float]
+"""For the negatives, then the positives."""
+
+_FEWEST_DF = 6
+
+
+class Spread(NamedTuple):
+    value: float
+    squares: ByClass
+    """Sums over the independent units, rows or clusters, of their squared influence."""
+    sizes: ByClass
+    """How many independent, unweighted rows each class is worth."""
+    units: ByClass
+    """How many independent units hold each class."""
+    products: float = 0.0
+    """The sum over clusters of the product of their two classes' influence."""
+    clusters: int = 0
+    design_effect: float = 1.0
+    df: float = math.inf
+    """Of the variance: fewer than the clusters where a few of them carry most of it."""
+
+    @property
+    def parts(self) -> ByClass:
+        """Each class's part of the variance. NaN for a class in fewer than two units."""
+        return _corrected(self.squares[0], self.units[0]), _corrected(
+            self.squares[1], self.units[1]
+        )
+
+    @property
+    def variance(self) -> float:
+        """With each class's mean taken as estimated, as for the AUC."""
+        variance = sum(self.parts) + 2 * self.products * self._correction
+        return 0.0 if variance < 0 else variance
+
+    @property
+    def sandwich(self) -> float:
+        """The plain variance, which is defined for a class of any size."""
+        return max(sum(self.squares) + 2 * self.products, 0.0) * self._correction
+
+    @property
+    def _correction(self) -> float:
+        return self.clusters / (self.clusters - 1) if self.clusters > 1 else 1.0
+
+
+def _corrected(squares: float, units: float) -> float:
+    return squares * units / (units - 1) if units > 1 + 1e-9 else math.nan
+
+
+def tally_spread(value: float, tally: Tally, squares: ByClass) -> Spread:
+    return Spread(value, squares, tally.sizes, tally.sizes)
+
+
+@summing_kernel
+def weighted_squares(weights: Array, values: Array, negative: float, positive: float) -> ByClass:
+    """By class, the sum over a tally's entries of weight times squared distance from a centre."""
+    w, x = weights.ravel(), values.ravel()
+    negatives = positives = 0.0
+    for i in range(len(weights)):
+        negatives += w[2 * i] * (x[2 * i] - negative) ** 2
+        positives += w[2 * i + 1] * (x[2 * i + 1] - positive) ** 2
+    return negatives, positives
+
+
+class Rows:
+    """The rows behind one or more tallies, for variances that the tallies alone cannot give."""
+
+    def __init__(
+        self, is_positive: Array, weights: Array | None, are_counts: bool, groups: Array | None
+    ) -> None:
+        self.is_positive, self.weights = is_positive, weights
+        self.are_counts, self.groups = are_counts, groups
+        self._multipliers = weights if weights is None or are_counts else weights**2
+        self.totals = self._by_class(weights)
+        squares = self._by_class(self._multipliers)
+        negatives, positives = map(effective_size, self.totals, squares)
+        self.sizes = self.totals if weights is None or are_counts else (negatives, positives)
+        if groups is not None:
+            self._count = int(groups.max()) + 1
+            self.cluster_weights = self.by_cluster(np.ones(len(groups)))
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Rows":
+        return cls(sample.is_positive, sample.weights, sample.weights_are_counts, sample.groups)
+
+    @classmethod
+    def if_clustered(cls, sample: Sample) -> "Rows | None":
+        return None if sample.groups is None else cls.of(sample)
+
+    def by_cluster(self, influence: Array) -> Array:
+        """Each cluster's weighted sum, for each class."""
+        return _cluster_sums(influence, self.is_positive, self.weights, self.groups, self._count)
+
+    def spread(self, value: float, influence: Array) -> Spread:
+        """`influence` is the gradient of the value, or of a difference, at each row."""
+        if self._multipliers is None:
+            parts = over_chunks(_squares_by_class, influence, self.is_positive)
+            negatives, positives = added(parts)
+        else:
+            negatives, positives = self._by_class(self._multipliers * influence**2)
+        independent = Spread(value, (negatives, positives), self.sizes, self.sizes)
+        return independent if self.groups is None else self._clustered(independent, influence)
+
+    def _clustered(self, independent: Spread, influence: Array) -> Spread:
+        sums, weights = self.by_cluster(influence), self.cluster_weights
+        squares, products = class_sums(sums**2), float(np.einsum("i,i", sums[:, 0], sums[:, 1]))
+        # At worst a cluster is worth one row, and that is assumed where the data cannot tell.
+        fewest = [*map(effective_size, self.totals, class_sums(weights**2))]
+        worst = max(
+            (size / few for size, few in zip(self.sizes, fewest, strict=True) if few), default=1
+        )
+        alone = sum(independent.squares)
+        effect = max(min((sum(squares) + 2 * products) / alone, worst) if alone else worst, 1.0)
+        negatives, positives = (
+            min(max(size / effect, few), size) for size, few in zip(self.sizes, fewest, strict=True)
+        )
+        units = class_sums((weights > 0).astype(np.float64))
+        clusters = int(np.count_nonzero(weights.any(axis=1)))
+        influences = sums.sum(axis=1) ** 2
+        carriers = effective_size(float(influences.sum()), float(np.sum(influences**2))) or clusters
+        df = max(min(max(2 * carriers, _FEWEST_DF), clusters - 1), 1)
+        sizes = negatives, positives
+        return Spread(independent.value, squares, sizes, units, products, clusters, effect, df)
+
+    def _by_class(self, values: Array | None) -> ByClass:
+        if values is None:
+            positives = int(np.count_nonzero(self.is_positive))
+            return float(len(self.is_positive) - positives), float(positives)
+        negatives, positives = np.bincount(self.is_positive, values, 2).tolist()
+        return negatives, positives
+
+
+@summing_kernel
+def _squares_by_class(values: Array, is_positive: Array) -> tuple[float, float]:
+    negatives = positives = 0.0
+    for i in range(len(values)):
+        square = values[i] * values[i]
+        negatives += 0.0 if is_positive[i] else square
+        positives += square if is_positive[i] else 0.0
+    return negatives, positives
+
+
+@kernel
+def _cluster_sums(
+    values: Array, is_positive: Array, weights: Array | None, groups: Array | None, count: int
+) -> Array:
+    sums = np.zeros((count, 2))
+    if groups is not None:
+        for i in range(len(values)):
+            weight = 1.0 if weights is None else weights[i]
+            sums[groups[i], np.uint8(is_positive[i])] += weight * values[i]
+    return sums

@@ -1,0 +1,116 @@
+"""Figures of points with intervals: the reliability diagram and the forest plot."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rocwise.core.errors import InputError
+from rocwise.evaluation.results import Evaluation
+from rocwise.inference.reliability import Reliability
+from rocwise.metrics.registry import find_metric
+from rocwise.report import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_FOREST_ROWS = 40
+_STRIP = 0.16  # The height of each class's distribution, beyond the unit square.
+
+
+def draw_reliability(diagrams: Mapping[str, Reliability], ax: Axes) -> list[Any]:
+    """The score distribution of the positives stands above the square, and the negatives' below."""
+    if not diagrams:
+        raise InputError("A reliability diagram needs scores that are probabilities.")
+    lines = []
+    for index, (name, diagram) in enumerate(diagrams.items()):
+        colour, bins = style.colour(index), diagram.bins
+        predicted = [one.predicted for one in bins]
+        ax.vlines(
+            predicted,
+            [b.observed.low for b in bins],
+            [b.observed.high for b in bins],
+            colour,
+            lw=1,
+            alpha=0.55,
+        )
+        looks = {"ls": style.dashes(index), "marker": style.marker(index), "ms": 4.5, "lw": 1.3}
+        lines += ax.plot(
+            predicted,
+            [b.observed.value for b in bins],
+            color=colour,
+            label=style.shortened(name),
+            clip_on=False,
+            **looks,
+        )
+        left, right = np.transpose([one.scores for one in bins])
+        width = (right - left) * 0.9 / len(diagrams)
+        for base, sign, counts in (
+            (1.03, 1, [b.positives for b in bins]),
+            (-0.03, -1, [b.negatives for b in bins]),
+        ):
+            heights = sign * _STRIP * np.divide(counts, sum(counts) or 1) ** 0.5
+            ax.bar(
+                left + index * width, heights, width, base, align="edge", color=colour, alpha=0.6
+            )
+    lines += ax.plot([0, 1], [0, 1], color="0.55", lw=0.8, label="Perfect calibration", zorder=1)
+    style.dress(ax, "Reliability", "Predicted probability", "Observed rate")
+    ticks = np.linspace(0, 1, 6)
+    ax.set_yticks(
+        [-0.03 - _STRIP / 2, *ticks, 1.03 + _STRIP / 2],
+        ["neg.", *(f"{t:.1f}" for t in ticks), "pos."],
+    )
+    ax.set(xlim=(0, 1), ylim=(-0.03 - _STRIP, 1.03 + _STRIP))
+    return lines
+
+
+def draw_forest(result: Evaluation, ax: Axes) -> list[Any]:
+    """The first metric that was tested, in the largest groups. Small ones have hollow marks."""
+    groups = [(column, one) for column, found in result.subgroups.items() for one in found]
+    if not groups:
+        raise InputError("A forest plot needs subgroups. Evaluate with by=.")
+    largest = sorted(range(len(groups)), key=lambda i: -groups[i][1].rows)[:MOST_FOREST_ROWS]
+    shown = [groups[index] for index in sorted(largest)]
+    metric = next(
+        name
+        for model in groups[0][1].models.values()
+        for name in model.metrics
+        if not model.against_rest or name == model.against_rest[0].metric
+    )
+    models = [name for name, model in groups[0][1].models.items() if metric in model.metrics]
+    lines = []
+    for index, name in enumerate(models):
+        found = [
+            result.models[name].metrics.get(metric),
+            *(one.models[name].metrics[metric] for _, one in shown),
+        ]
+        value, low, high = np.transpose(
+            [(e.value, e.low, e.high) if e else (np.nan,) * 3 for e in found]
+        )
+        places = np.arange(len(found)) + 0.6 * ((index + 0.5) / len(models) - 0.5)
+        small = np.array([False, *(one.too_small for _, one in shown)])
+        looks: dict[str, Any] = {
+            "color": style.colour(index),
+            "marker": style.marker(index),
+            "ms": 5,
+            "ls": "",
+            "clip_on": False,
+        }
+        ax.hlines(places, low, high, style.colour(index), lw=1.4)
+        ax.axvline(value[0], color=style.colour(index), lw=0.7, ls=":")
+        ax.plot(value[small], places[small], mfc="white", **looks)
+        lines += ax.plot(value[~small], places[~small], label=style.shortened(name), **looks)
+    if any(one.too_small for _, one in shown):
+        lines += ax.plot([], [], "o", color="0.4", mfc="white", ms=5, label="Too few rows to judge")
+    names = [
+        f"{style.shortened(f'{column} = {one.group}', 26)} ({one.rows:,})" for column, one in shown
+    ]
+    ax.set_yticks(range(len(shown) + 1), [f"All ({result.rows:,})", *names], parse_math=False)
+    ax.set_ylim(len(shown) + 0.5, -0.5)
+    title = "Subgroups" + f": the {len(shown)} largest of {len(groups):,}" * (
+        len(shown) < len(groups)
+    )
+    style.dress(ax, title, find_metric(metric).title, "")
+    return lines

@@ -1,0 +1,65 @@
+"""The look that all figures share: told apart by colour, and by dashes or markers."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rocwise.report.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's palette, which stays distinct for the colour-blind.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_DASHES = ("-", "--", "-.", ":")
+_MARKERS = "osD^vP"
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def dashes(index: int) -> Any:
+    return _DASHES[index % len(_DASHES)]
+
+
+def marker(index: int) -> str:
+    return _MARKERS[index % len(_MARKERS)]
+
+
+def shortened(name: object, most: int = 40) -> str:
+    text = printable(name)
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def dress(ax: Axes, title: str, x_label: str, y_label: str) -> None:
+    ax.set_title(title, loc="left", fontsize=11, fontweight="bold")
+    ax.set(xlabel=x_label, ylabel=y_label)
+    ax.grid(color="0.92", linewidth=0.8)
+    ax.set_axisbelow(True)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set(color="0.5", position=("outward", 4))
+    ax.tick_params(color="0.5", labelsize=9)
+
+
+def legend(ax: Axes, ours: Sequence[Any], **placement: Any) -> None:
+    # Matplotlib skips labels that start with an underscore and reads $ as mathematics, so users'
+    # names go in after the legend is made.
+    handles = [*(line for line in ax.get_legend_handles_labels()[0] if line not in ours), *ours]
+    made = ax.legend(handles, ["-"] * len(handles), fontsize=9, **placement)
+    for entry, handle in zip(made.get_texts(), handles, strict=True):
+        entry.set(text=handle.get_label(), parse_math=handle not in ours)
+
+
+@contextmanager
+def svg_style(salt: str) -> Iterator[None]:
+    """Keep text as text, which the viewer's fonts then draw, and make ids repeatable."""
+    import matplotlib
+
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": salt}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield

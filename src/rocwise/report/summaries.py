@@ -1,0 +1,155 @@
+"""What the terminal shows of each result: the verdict first, and all on one screen."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import singledispatch
+from typing import NamedTuple
+
+from rocwise.core.errors import InputError, counted
+from rocwise.evaluation.applying import Applied
+from rocwise.evaluation.comparison import Comparison
+from rocwise.evaluation.planning import Plan
+from rocwise.evaluation.recalibration import Recalibration
+from rocwise.evaluation.results import Evaluation
+from rocwise.inference.joint import JointTest
+from rocwise.inference.verdicts import Pair
+from rocwise.report import grids, sentences
+from rocwise.report.grids import Grid
+from rocwise.report.text import number, percent
+
+_OF_SCORES = ("auc", "gini", "ks", "average_precision", "brier", "log_loss")
+_AT_CUT = ("accuracy", "recall", "specificity", "precision", "mcc", "one_point_auc")
+_OF_CALIBRATORS = ("brier", "log_loss", "ece", "calibration_slope", "auc")
+_MOST_PAIRS, _MOST_GROUP_ROWS = 6, 12
+
+
+class Line(NamedTuple):
+    text: str
+    style: str = ""
+
+
+class Table(NamedTuple):
+    grid: Grid
+    keep_intervals: bool = False
+    """Otherwise only the first column keeps them where there is no room."""
+    may_split: bool = True
+
+
+Block = Line | Table
+
+
+@singledispatch
+def blocks(result: object, full: bool) -> Iterator[Block]:
+    raise InputError(
+        "A summary is of the result of rw.evaluate, rw.compare, rw.compare_samples, "
+        "rw.compare_calibrators or rw.plan."
+    )
+
+
+@blocks.register
+def _(result: Evaluation, full: bool) -> Iterator[Block]:
+    yield from (Line(sentence, "bold") for sentence in sentences.verdict(result))
+    yield Line(sentences.data(result))
+    yield from (Table(grid, full) for grid in _metric_grids(result, full) if grid.rows)
+    if (points := grids.operating_points(result)).rows:
+        yield Table(points, keep_intervals=True)
+    yield from _comparisons(result.comparisons, result.joint_tests, result.level, full)
+    if result.hull is not None and len(result.models) > 1:
+        yield Line(sentences.dominance(result.hull), "dim")
+    for column, groups in result.subgroups.items():
+        for grid in grids.against_rest(column, groups):
+            hidden = 0 if full else max(len(grid.rows) - _MOST_GROUP_ROWS, 0)
+            yield Table(Grid(grid.header, grid.rows[: len(grid.rows) - hidden]), True, False)
+            if hidden:
+                yield Line(f"--all shows {counted(hidden, 'more row')}.", "dim")
+        if full:
+            yield from (
+                Table(grid, True) for grid in grids.subgroup_metrics(column, groups).values()
+            )
+    if result.other_positive is not None:
+        yield Line("")
+        yield from blocks(result.other_positive, full)
+
+
+@blocks.register
+def _(result: Comparison, full: bool) -> Iterator[Block]:
+    yield from (Line(sentence, "bold") for sentence in sentences.verdict(result))
+    yield Line(f"Positive class: {result.positive}.")
+    by_model = {name: {result.metric: value} for name, value in result.estimates.items()}
+    yield Table(grids.by_model("", by_model, [result.metric]))
+    yield from _comparisons(
+        result.pairs, [result.joint] if result.joint else [], result.level, full
+    )
+
+
+@blocks.register
+def _(result: Recalibration, full: bool) -> Iterator[Block]:
+    yield Line(sentences.recommendation(result), "bold")
+    yield Line(
+        f"{result.rows:,} rows, with {result.positive} as the positive class. Each method is "
+        f"judged on held-out rows, in {result.folds} folds."
+    )
+    metrics = {"as given": result.before.metrics} | {n: c.metrics for n, c in result.after.items()}
+    yield Table(
+        grids.by_metric(metrics, False)
+        if full
+        else grids.by_model("Method", metrics, _OF_CALIBRATORS),
+        full,
+    )
+    yield from _comparisons(result.comparisons, [], result.level, full)
+
+
+@blocks.register
+def _(result: Plan, full: bool) -> Iterator[Block]:
+    positives, negatives = (math.ceil(n - 1e-9) for n in (result.positives, result.negatives))
+    sizes = f"{positives:,} positives and {negatives:,} negatives"
+    other = "chance" if result.against is None else f"one of {result.against:.4g}"
+    lead = f"You need {sizes} for" if result.solved_for == "size" else f"{sizes} give"
+    yield Line(f"{lead} a power of {result.power:.1%}.", "bold")
+    yield Line(
+        f"This is for telling an AUC of {result.auc:.4g} from {other}, in a two-sided "
+        f"test at the {percent(round(1 - result.level, 10))} level."
+    )
+
+
+@blocks.register
+def _(result: Applied, full: bool) -> Iterator[Block]:
+    yield Line(
+        f"Wrote {counted(result.rows, 'row')} to {result.output}, with the column {result.column}."
+    )
+
+
+def _metric_grids(result: Evaluation, full: bool) -> list[Grid]:
+    models, cut = grids.model_metrics(result), grids.cut(result)
+    if full:
+        at_cut = grids.by_metric(models, at_cut=True)
+        at_cut.header[0] = f"At {cut}" if cut else "Metric"
+        return [grids.by_metric(models, at_cut=False), at_cut]
+    at_cut = grids.by_model(cut.replace("score ", "Cut ") or "Model", models, _AT_CUT)
+    if at_cut.rows:
+        baseline = next(m["majority_accuracy"] for m in models.values() if "accuracy" in m)
+        at_cut.header[1] += f" (majority {number(baseline.value)})"
+    asked = [name for name in result.extra_metrics if name not in (*_OF_SCORES, *_AT_CUT)]
+    if len(models) == 1:  # There is room.
+        asked += ["ece", "calibration_slope", "observed_over_expected"]
+    return [
+        grids.by_model("Model", models, _OF_SCORES),
+        at_cut,
+        grids.by_model("Model", models, [*dict.fromkeys(asked)]),
+    ]
+
+
+def _comparisons(
+    pairs: Sequence[Pair], joint_tests: Sequence[JointTest], level: float, full: bool
+) -> Iterator[Block]:
+    footer = [sentences.joint(test) for test in joint_tests]
+    for metric in dict.fromkeys(pair.metric for pair in pairs):
+        family = [pair for pair in pairs if pair.metric == metric]
+        grid = grids.comparisons(family, brief=not full)
+        if not full and len(family) > _MOST_PAIRS:
+            del grid.rows[_MOST_PAIRS:]
+            footer.append(f"--all shows {counted(len(family) - _MOST_PAIRS, 'more pair')}.")
+        grid.header[1] = f"{grids.title(metric)} [{percent(level)}, unadjusted]"
+        yield Table(grid, keep_intervals=True, may_split=False)
+    if footer:
+        yield Line(" ".join(footer), "dim")
