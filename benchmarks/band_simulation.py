@@ -32,6 +32,4 @@ if __name__ == "__main__":
     with ProcessPoolExecutor() as pool:
         job = partial(coverage, int(sys.argv[1]) if sys.argv[1:] else 500)
         pointwise, simultaneous = np.min(list(pool.map(job, product(SIZES, AUCS))), axis=0)
-    print(
-        f"Lowest coverage of 95% ROC bands: pointwise {pointwise:.1%}, simultaneous {simultaneous:.1%}."
-    )
+    print(f"Lowest coverage: pointwise {pointwise:.1%}, simultaneous {simultaneous:.1%}.")

@@ -24,7 +24,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 
 def metric_rows():
-    families = (family.make(**family.example) for family in FAMILIES.values())
+    families = (family.make(*family.example.values()) for family in FAMILIES.values())
     for metric in (*METRICS, *families):
         better = {True: "higher", False: "lower", None: ""}[metric.higher_is_better]
         aliases = ", ".join(f"`{alias}`" for alias in metric.aliases)

@@ -69,8 +69,10 @@ def band(evidence: Evidence, kind: str, simultaneous: bool, settings: Settings) 
     if simultaneous:
         furthest = np.max(np.abs(defined - y) / np.sqrt(variance + 1 / (4 * rows**2)), axis=1)
         z = max(z, float(np.quantile(furthest, settings.level)))
-    low, high = np.transpose(
-        [share_interval(*point, z) for point in zip(y, variance, rows, strict=True)]
+    # Half a row either way, since Wilson's interval covers poorly at heights just under 1.
+    low, high = (
+        np.array([share_interval(*at, z)[end] for at in zip(y + half, variance, rows, strict=True)])
+        for end, half in enumerate(np.array([-0.5, 0.5]) / sizes[1])
     )
     if kind == "det":
         y, low, high = 1 - y, 1 - high, 1 - low

@@ -48,7 +48,11 @@ def _fill(empty: Figure, result: Plottable, kind: str) -> Axes:
     lines = _draw(result, kind, ax)
     left, across, up, top = 0.7, 3.9, 3.9, 0.35
     if kind == "forest":
-        left, across, up = 2.6, 5.4, len(ax.get_yticks()) * (0.2 + 0.1 * len(lines))
+        left, across, up = (
+            0.4 + 0.075 * max(len(t.get_text()) for t in ax.get_yticklabels()),
+            4.6,
+            len(ax.get_yticks()) * (0.2 + 0.1 * len(lines)),
+        )
     under = 0.65 + 0.2 * len(lines)
     width, height = left + across + 0.15, under + up + top
     empty.set_size_inches(width, height)
