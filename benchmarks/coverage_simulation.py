@@ -19,7 +19,7 @@ import rocwise as rw
 ENOUGH = [(60, 0.5), (300, 0.1), (600, 0.05), (1000, 0.3)]
 SMALLER = [(30, 0.5), (100, 0.1)]
 AUCS = [0.75, 0.93]
-DESIGNS = ["independent", "weighted", "30 clusters", "4 rows a patient"]
+DESIGNS = ["independent", "weighted", "30 clusters", "30 unequal clusters", "4 rows a patient"]
 METRICS = [
     *("auc", "average_precision", "partial_auc(0,0.1)", "partial_auc_tpr(0.8,1)", "f1", "mcc"),
     *("brier", "log_loss", "ks", "recall", "sensitivity_at(0.9)", "positive_likelihood_ratio"),
@@ -35,6 +35,10 @@ def draw(rng: np.random.Generator, rows: int, prevalence: float, auc: float, des
     groups, shared_risk, shared_noise = np.arange(rows), 0.0, 0.0
     if design == "30 clusters":
         groups, shared_risk, shared_noise = rng.permutation(rows) % 30, 0.1, 0.4
+    elif design == "30 unequal clusters":
+        sizes = rng.lognormal(0, 1.2, 30)
+        groups = np.r_[:30, rng.choice(30, rows - 30, p=sizes / sizes.sum())]
+        shared_risk, shared_noise = 0.1, 0.4
     elif design == "4 rows a patient":
         groups, shared_risk, shared_noise = np.arange(4 * rows) // 4, 1.0, 0.7
     elif design == "weighted":

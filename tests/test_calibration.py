@@ -302,6 +302,8 @@ def test_the_command_fits_judges_and_saves(cli, tmp_path):
     [
         (lambda: rw.calibrate([1, 1], [1, 2]), "both classes"),
         (lambda: rw.calibrate([0, 1], [1, np.inf]), "infinite"),
+        (lambda: rw.calibrate([0, 1], [2**60, 2**60 + 1]), "Subtract an offset"),
+        (lambda: rw.CalibrationStep().fit([1, 2, 3], ["No", "NO", "Yes"]), "one way"),
         (lambda: rw.calibrate([0, 1], [1, 2], "platt"), "'sigmoid'"),
         (lambda: rw.calibrate([0, 1], [1, 2], "binning", bins=0), "number of bins"),
         (lambda: rw.compare_calibrators([0, 0, 1], [1, 2, 3]), "two or more rows"),
@@ -310,3 +312,17 @@ def test_the_command_fits_judges_and_saves(cli, tmp_path):
 def test_what_cannot_be_calibrated(call, message):
     with pytest.raises(rw.InputError, match=message):
         call()
+
+
+def test_certain_rows_are_left_out_of_the_slope_and_intercept():
+    y, p = np.r_[Y, 1, 0, 0], np.r_[TRUE, 0, 1, 0]
+    for name in ("calibration_slope", "calibration_intercept"):
+        assert rw.roc(y, p).metric(name).value == approx(rw.roc(Y, TRUE).metric(name).value)
+        assert "undefined" in rw.roc([0, 1, 1, 0], [0, 0, 1, 1]).metric(name).note
+
+
+def test_the_auc_after_has_its_own_interval():
+    result = rw.compare_calibrators([0] * 10 + [1] * 10, np.linspace(0.9, 0.1, 20))
+    assert result.after["sigmoid"].metrics["auc"].low < 0.9
+    assert [note.code for note in result.notes].count("reversed-ranking") == 1
+    assert rw.calibrate(Y, -S, "binning").notes[0].code == "reversed-ranking"

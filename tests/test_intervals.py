@@ -82,7 +82,8 @@ def test_merged_tallies_keep_their_squared_weights():
 def test_repeating_rows_within_their_groups_adds_no_precision():
     rows = np.arange(300).repeat(4)
     repeated, plain = rw.roc(Y[rows], S[rows], groups=rows).auc(), rw.roc(Y, S).auc()
-    assert (repeated.se, repeated.low, repeated.high) == approx((plain.se, plain.low, plain.high))
+    assert repeated.se == approx(plain.se)
+    assert (repeated.low, repeated.high) == approx((plain.low, plain.high), abs=1e-3)  # t for z.
     pair = rw.compare(Y[rows], {"p": P[rows], "q": OTHER[rows]}, groups=rows.astype(str)).pairs[0]
     assert pair.p_value == approx(rw.compare(Y, {"p": P, "q": OTHER}).pairs[0].p_value)
 
@@ -273,3 +274,31 @@ def test_options_from_the_command_line(cli, tmp_path):
         W.sum(),
     )
     assert found["models"]["p"]["operating_points"][0]["interpolated"] is True
+
+
+def test_few_clusters_never_pass_for_many_rows():
+    plain, two = (rw.roc(Y, P, groups=g).auc() for g in (None, np.arange(300) % 2))
+    assert two.high - two.low > 2 * (plain.high - plain.low)
+    result = rw.evaluate({"y": Y, "p": P, "g": GROUPS % 3}, "y", "p", groups="g", by="g")
+    for group in result.subgroups["g"]:
+        assert group.too_small
+        assert all(np.isnan(e.low) and e.note for e in group.models["p"].metrics.values())
+
+
+def test_the_bootstrap_does_not_judge_by_one_positive():
+    models = {"a": [*range(30), 27.5], "b": [*range(30), 10.5]}
+    result = rw.compare([0] * 30 + [1], models, interval="bootstrap")
+    assert (result.pairs[0].verdict, result.estimates["a"].method) == ("inconclusive", "score")
+
+
+@pytest.mark.parametrize("interval", ["bootstrap", "bca"])
+def test_a_bootstrap_verdict_follows_its_interval(interval):
+    def pair(level):
+        return rw.compare(
+            Y[:40], {"p": P[:40], "q": OTHER[:40]}, interval=interval, level=level
+        ).pairs[0]
+
+    p = pair(0.95).p_verdict
+    inside, outside = pair(1 - 0.8 * p), pair(1 - 1.2 * p)
+    assert (inside.verdict, outside.verdict) == ("inconclusive", "better")
+    assert inside.difference.low < 0 < outside.difference.low

@@ -9,6 +9,7 @@ import rocwise as rw
 @pytest.mark.parametrize("against", [None, 0.7])
 def test_sizes_and_power_are_inverses(against):
     sized = rw.plan(0.8, against, power=0.9, ratio=3, correlation=0.4, level=0.99)
+    assert rw.plan(0.9, 0.7).positives == approx(rw.plan(0.7, 0.9).positives)
     sizes = {"positives": sized.positives, "negatives": sized.negatives}
     assert rw.plan(0.8, against, correlation=0.4, level=0.99, **sizes).power == approx(0.9)
 

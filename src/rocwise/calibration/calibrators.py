@@ -95,13 +95,18 @@ def fit(counted: Tally, method: str, binning: Binning, positive: Label) -> Calib
     check_choice("calibration method", method, METHODS)
     if not all(counted.totals):
         raise InputError("A calibrator needs rows of both classes, and only one is present.")
-    if not np.isfinite(counted.scores[[0, -1]].astype(np.float64)).all():
+    if counted.scores.dtype.kind != "f" or counted.scores.itemsize > 8:
+        raise InputError(
+            "A calibrator works in floats, which would merge these scores. Subtract an offset."
+        )
+    if not np.isfinite(counted.scores[[0, -1]]).all():
         raise InputError("A calibrator cannot be fitted to infinite scores. Clip them first.")
     parameters = METHODS[method].fit(counted, binning)
     slope = parameters.get("slope", 0) * (-1 if counted.lower_is_positive else 1)
+    right, wrong = counted.pairs
     message = (
-        "The sigmoid slopes the wrong way, so it reverses the ranking. Check the positive class "
-        "and the direction of the score."
+        "The scores run the wrong way, so calibrating reverses or flattens their ranking. Check "
+        "the positive class and the direction of the score."
     )
-    notes = (Note("reversed-ranking", message),) if slope < 0 else ()
+    notes = (Note("reversed-ranking", message),) if slope < 0 or right < wrong else ()
     return Calibrator(method, parameters, positive, notes=notes)

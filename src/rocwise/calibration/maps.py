@@ -14,6 +14,8 @@ from rocwise.ranking.tally import Tally
 
 Parameters = Mapping[str, Any]
 
+_DECIMALS = 14  # So that a rate of 3 in 10 lies on the same side of 0.3 in any unit of weight.
+
 
 class Binning(NamedTuple):
     bins: int = 10
@@ -58,7 +60,7 @@ def _fit_isotonic(tally: Tally, _: Binning) -> Parameters:
     ends = np.column_stack([np.append(0, last[:-1] + 1), last]).ravel()
     scores, first = np.unique(tally.scores[ends].astype(np.float64), return_index=True)
     rates = (blocks[:, 1] / blocks.sum(axis=1)).repeat(2)[first]
-    return {"scores": scores.tolist(), "probabilities": rates.tolist()}
+    return {"scores": scores.tolist(), "probabilities": rates.round(_DECIMALS).tolist()}
 
 
 def _fit_binning(tally: Tally, binning: Binning) -> Parameters:
@@ -72,7 +74,7 @@ def _fit_binning(tally: Tally, binning: Binning) -> Parameters:
     rates = np.interp(
         np.arange(len(weights)), filled, weights[filled, 1] / weights[filled].sum(axis=1)
     )
-    return {"edges": edges.tolist(), "probabilities": rates.tolist()}
+    return {"edges": edges.tolist(), "probabilities": rates.round(_DECIMALS).tolist()}
 
 
 def _apply_binning(fit: Parameters, scores: Array) -> Array:

@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rocwise.calibration.calibrators import calibrate
 from rocwise.core.arrays import as_vector
+from rocwise.core.errors import InputError, listing
 from rocwise.core.labels import canonical
 from rocwise.core.types import Array, ArrayLike, Label
 
@@ -43,6 +44,10 @@ class CalibrationStep(ClassifierMixin, TransformerMixin, BaseEstimator):  # type
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike = None) -> Self:
         self.calibrator_ = calibrate(y, X, sample_weight=sample_weight, **self.get_params())
         self.classes_ = np.unique(as_vector(y, "y"))
+        if len(self.classes_) != 2:
+            raise InputError(
+                f"y holds {listing(self.classes_)}. Spell each of its two classes one way."
+            )
         self.n_features_in_ = 1
         named = [canonical(label) for label in self.classes_]
         self._positive_column = named.index(self.calibrator_.positive)

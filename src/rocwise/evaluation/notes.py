@@ -79,12 +79,16 @@ def score_notes(
                 f"{quoted(name)} holds only 0 and 1. If these are predicted classes, use "
                 "--predicted: the AUC of one point understates the model behind it.",
             )
-    certain = {name: _certain_and_wrong(tallies[name]) for name in probabilities}
+    yield from certainty_notes({name: tallies[name] for name in probabilities})
+
+
+def certainty_notes(probabilities: Mapping[str, Tally]) -> Iterator[Note]:
+    certain = {name: _certain_and_wrong(tally) for name, tally in probabilities.items()}
     if found := [f"{rows:,.10g} for {quoted(name)}" for name, rows in certain.items() if rows]:
         yield Note(
             "clipped-log-loss",
             f"Rows that are certain and wrong ({', '.join(found)}) count in log loss as a "
-            "probability of 2^-52.",
+            "probability of 2^-52. The calibration slope and intercept leave out 0 and 1.",
         )
 
 

@@ -68,7 +68,7 @@ def plan(
     else:
         other = _binormal_variance(against, ratio)
         variances = (
-            2 * other * (1 - correlation),
+            (own + other) * (1 - correlation),
             own + other - 2 * correlation * math.sqrt(own * other),
         )
     return _solve(auc, against, variances, ratio, power, positives, level)

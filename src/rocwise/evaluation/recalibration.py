@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -17,8 +17,9 @@ from rocwise.core.sample import Sample, read_sample
 from rocwise.core.scores import read_scores
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.evaluation.comparison import judge_pairs
-from rocwise.evaluation.notes import sample_notes
+from rocwise.evaluation.notes import certainty_notes, sample_notes
 from rocwise.evaluation.results import JSON_FORMAT
+from rocwise.inference.auc_intervals import auc_interval
 from rocwise.inference.estimates import estimate
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.reliability import Reliability, reliability
@@ -26,7 +27,6 @@ from rocwise.inference.settings import IntervalOptions, Settings
 from rocwise.inference.spread import Rows
 from rocwise.inference.verdicts import Pair
 from rocwise.metrics.of_probabilities import BRIER, PROBABILITY_METRICS
-from rocwise.metrics.of_scores import AUC
 from rocwise.ranking.areas import ratio_of_sums
 from rocwise.ranking.spans import pair_sums
 from rocwise.ranking.sweep import sweep
@@ -128,11 +128,11 @@ def recalibration(
         name: Evidence.of_scores(sample, read_scores(column, name, str), rows)
         for name, column in held_out.items()
     }
-    auc = estimate(raw, AUC, settings)
+    auc = raw.auc_spread.value
 
     def candidate(one: Evidence, change: float) -> Candidate:
-        value, low, high = np.clip(np.add([auc.value, auc.low, auc.high], change), 0, 1).tolist()
-        metrics = {"auc": replace(auc, value=value, low=low, high=high, note=None)}
+        moved = one.auc_spread._replace(value=min(max(auc + change, 0.0), 1.0))
+        metrics = {"auc": auc_interval(moved, settings)}
         if not one.tally.in_unit_interval:
             return Candidate(metrics, None)
         metrics |= {metric.name: estimate(one, metric, settings) for metric in PROBABILITY_METRICS}
@@ -147,6 +147,8 @@ def recalibration(
     recommended = (
         None if method else _recommend(after, gains, brier_tests([*combinations(methods, 2)]))
     )
+    notes += dict.fromkeys(note for one in fitted.values() for note in one.notes)
+    notes += certainty_notes({name: one.tally for name, one in evidence.items()})
     calibrator = fitted[method or recommended or "none"]
     return Recalibration(
         rows=len(sample.is_positive),
@@ -159,7 +161,7 @@ def recalibration(
         comparisons=tuple(gains),
         recommended=recommended,
         calibrator=calibrator,
-        notes=(*sample_notes(sample), *notes, *(n for one in fitted.values() for n in one.notes)),
+        notes=(*sample_notes(sample), *notes),
     )
 
 

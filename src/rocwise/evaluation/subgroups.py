@@ -44,7 +44,7 @@ class Subgroup(Result):
     positives: int
     negatives: int
     too_small: bool
-    """Whether a class has under ten rows."""
+    """Whether a class has under ten rows or, with groups, is in under ten of those."""
     models: dict[str, SubgroupModel]
 
 
@@ -98,7 +98,7 @@ def subgroups(
     groups = tuple(_subgroup(label, part, results[label]) for label, part in parts.items())
     if small := [group.group for group in groups if group.too_small]:
         found = f"{counted(len(small), 'group')} of {quoted(column)} ({listing(small, 4)})"
-        message = f"Too small to judge, with under {_FEW_ROWS} rows of a class: {found}."
+        message = f"Too small, with under {_FEW_ROWS} independent cases of a class: {found}."
         notes.append(Note("small-subgroups", message))
     return groups, notes
 
@@ -116,13 +116,13 @@ def _members(labels: Labels) -> Iterator[tuple[Label, Array]]:
 
 def _subgroup(label: Label, part: Sample, models: dict[str, SubgroupModel]) -> Subgroup:
     negatives, positives = part.class_counts()
+    units = [negatives, positives]
+    if part.groups is not None:
+        units = [
+            len(np.unique(part.groups[side])) for side in (~part.is_positive, part.is_positive)
+        ]
     return Subgroup(
-        label,
-        negatives + positives,
-        positives,
-        negatives,
-        min(negatives, positives) < _FEW_ROWS,
-        models,
+        label, negatives + positives, positives, negatives, min(units) < _FEW_ROWS, models
     )
 
 

@@ -17,12 +17,12 @@ _PRIOR_RATIO, _PRIOR_WEIGHT = 1.3, 10
 
 def auc_interval(auc: Spread, settings: Settings) -> Estimate:
     level, se = settings.level, math.sqrt(auc.variance)
-    z = critical_value(level)
     if settings.interval != "delong":
-        low, high = _score_interval(auc.value, se * se, *auc.sizes, z)
+        low, high = _score_interval(auc.value, se * se, *auc.sizes, auc.critical_value(level))
         return Estimate(auc.value, low, high, se, level, "score", NO_VARIANCE if se != se else None)
     if math.isnan(se):
         return Estimate(auc.value, note=NO_VARIANCE)
+    z = critical_value(level)
     low, high = max(auc.value - z * se, 0.0), min(auc.value + z * se, 1.0)
     note = None if se else "DeLong's interval has no width on this sample; the default one has."
     return Estimate(auc.value, low, high, se, level, "delong", note)

@@ -10,6 +10,7 @@ from rocwise.inference.spread import Spread
 
 _EXACT_BELOW = 25  # Discordant rows, under which McNemar's test is the exact binomial one.
 _UNSEEN_ROW_VARIANCE = 1 / 3  # That of a uniform draw from -1 to 1.
+_BEYOND_RESAMPLING = 1e-3  # The most that p can be where no replicate reaches zero.
 
 UNDEFINED = "The metric is undefined for at least one of the two."
 
@@ -81,13 +82,14 @@ def wald(value: float, sides: Sequence[Side], test: str, guarded: bool) -> Contr
     return Contrast(value, test, se, value / se, plain.p_two_sided(), used, used.p_two_sided())
 
 
-def resampled(difference: Estimate) -> Contrast:
-    """The difference over the bootstrap's standard error, with the bootstrap's own interval."""
+def resampled(difference: Estimate, p_interval: float) -> Contrast:
+    """The difference over the bootstrap's standard error. The verdict follows the interval."""
     value, se = difference.value, difference.se
     yardstick = Yardstick("bootstrap", value, se)
     p_value = yardstick.p_two_sided()
+    p_verdict = p_interval or min(p_value, _BEYOND_RESAMPLING)
     return Contrast(
-        value, "bootstrap", se, value / se, p_value, yardstick, p_value, None, difference
+        value, "bootstrap", se, value / se, p_value, yardstick, p_verdict, None, difference
     )
 
 
@@ -119,11 +121,9 @@ def _guard(value: float, sides: Sequence[Side], method: str) -> Yardstick:
     parts, variance = [], 0.0
     for spread, reach in sides:
         room = [_UNSEEN_ROW_VARIANCE * distance**2 for distance in reach]
-        variance += spread.variance + sum(room)
+        variance += spread.variance * spread.leverage + sum(room)
         parts += [(spread.parts[side] + room[side], spread.units[side]) for side in (0, 1)]
-    df = _satterthwaite(parts)
-    if clusters := sum(spread.clusters for spread, _ in sides):
-        df = min(df, clusters - 1)
+    df = min(_satterthwaite(parts), *(spread.df for spread, _ in sides))
     return Yardstick(method, value, math.sqrt(variance), df)
 
 

@@ -47,7 +47,7 @@ def paired(
             return Contrast(value, note=contrasts.UNDEFINED)
         both = models[first], models[second]
         if settings.resamples and (found := bootstrap_estimate(both, metric, value, settings)):
-            return contrasts.resampled(found)
+            return contrasts.resampled(*found)
         spread = rows.spread(value, influence[first] - influence[second])
         return from_spreads(value, [(spread, both[0].tally)], metric, settings)
 

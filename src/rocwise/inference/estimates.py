@@ -16,7 +16,8 @@ MAYBE_INVERTED = (
     "The AUC is below 0.5, so the score may be inverted. Check the positive class, or use "
     "--lower-is-positive (in Python, lower_is_positive=True)."
 )
-NO_VARIATION = "Resampling does not move it, so the interval is the default one."
+NO_VARIATION = "Resampling cannot show its spread here, so the interval is the default one."
+ONE_GROUP = "There is no interval, since all the rows are in one group."
 
 
 def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estimate:
@@ -25,14 +26,17 @@ def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estim
     value = metric.of(evidence.tally)
     if math.isnan(value) or settings.interval is None:
         return annotated(Estimate(value), metric)
-    found = bootstrap_estimate([evidence], metric, value, settings) if settings.resamples else None
-    if found is None:
-        if metric is AUC:
-            found = auc_interval(evidence.auc_spread, settings)
-        else:
-            found = closed_form(evidence, metric, value, settings.level)
-        found = with_note(found, NO_VARIATION) if settings.resamples else found
-    return annotated(found, metric)
+    if evidence.clusters == 1:
+        return annotated(Estimate(value, note=ONE_GROUP), metric)
+    if settings.resamples and (
+        resampled := bootstrap_estimate([evidence], metric, value, settings)
+    ):
+        return annotated(resampled.estimate, metric)
+    if metric is AUC:
+        found = auc_interval(evidence.auc_spread, settings)
+    else:
+        found = closed_form(evidence, metric, value, settings.level)
+    return annotated(with_note(found, NO_VARIATION) if settings.resamples else found, metric)
 
 
 def annotated(found: Estimate, metric: AnyMetric) -> Estimate:

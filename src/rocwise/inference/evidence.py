@@ -52,6 +52,19 @@ class Evidence:
     def is_clustered(self) -> bool:
         return self.rows is not None and self.rows.groups is not None
 
+    @property
+    def clusters(self) -> int | None:
+        if self.rows is None or not self.is_clustered:
+            return None
+        return int(np.count_nonzero(self.rows.cluster_weights.any(axis=1)))
+
+    @property
+    def has_lone_unit(self) -> bool:
+        """Whether a class is all in one row or one cluster."""
+        if self.rows is not None and self.is_clustered:
+            return 1 in np.count_nonzero(self.rows.cluster_weights, axis=0)
+        return any(0 < size < 1 + 1e-9 for size in self.tally.sizes)
+
     def joined(self, starts: Array) -> Evidence:
         cells = self.cells
         if cells is not None:

@@ -18,13 +18,13 @@ def closed_form(evidence: Evidence, metric: AnyMetric, value: float, level: floa
     if isinstance(metric, CutMetric) and high == math.inf:
         return _log_interval(evidence, metric, value, level)
     spread = evidence.spread(metric, value)
-    variance, z = spread.sandwich, critical_value(level, spread.df)
+    variance, z = spread.sandwich, spread.critical_value(level)
     rows = rests_on(metric, evidence.tally, spread)
     method = "score"
     if low == -math.inf:
         # A coefficient rests on the rows near the boundary, a part of the smaller class.
         df = min(max(min(spread.sizes) / 3, 1), spread.df)
-        half_width = critical_value(level, df) * math.sqrt(variance)
+        half_width = critical_value(level, df) * math.sqrt(variance * spread.leverage)
         ends, method = (value - half_width, value + half_width), "wald"
     elif high == math.inf:
         ends = _count_interval(
@@ -97,6 +97,6 @@ def _log_interval(evidence: Evidence, metric: CutMetric, value: float, level: fl
     padded = Tally(own.scores, own.weights + added, squares=squares)
     centre = metric.of(padded)
     variance = Evidence(padded).spread(metric, centre).sandwich * seen.design_effect
-    factor = math.exp(min(critical_value(level, seen.df) * math.sqrt(variance) / centre, 700))
+    factor = math.exp(min(seen.critical_value(level) * math.sqrt(variance) / centre, 700))
     low, high = min(centre / factor, value), max(centre * factor, value)
     return Estimate(value, low, high, math.sqrt(seen.sandwich), level, "log")

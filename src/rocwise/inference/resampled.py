@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from rocwise.core.results import Estimate
 from rocwise.core.types import Array
 from rocwise.inference.bootstrap import make_plan, replicate
-from rocwise.inference.distributions import critical_value
+from rocwise.inference.distributions import critical_value, upper_tail
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.settings import Settings
 from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric
@@ -17,10 +18,18 @@ from rocwise.ranking.tally import Tally
 _SIGNS = (1, -1)
 
 
+class Resampled(NamedTuple):
+    estimate: Estimate
+    p_zero: float
+    """One minus the level at which the interval would just reach zero."""
+
+
 def bootstrap_estimate(
     models: Sequence[Evidence], metric: AnyMetric, value: float, settings: Settings
-) -> Estimate | None:
-    """Of one model, or of the first minus the second. None if the replicates do not vary."""
+) -> Resampled | None:
+    """Of one model, or of the first minus the second. None if resampling cannot show its spread."""
+    if models[0].has_lone_unit:
+        return None
     models = [_pooled(model, metric, len(models) > 1) for model in models]
     plan = make_plan(models, stratified=metric.prevalence_free)
 
@@ -32,23 +41,33 @@ def bootstrap_estimate(
     defined = replicates[~np.isnan(replicates)]
     if len(defined) < 2 or np.ptp(defined) <= 1e-14:
         return None
-    z = critical_value(settings.level) * np.array([-1, 1])
+    bias = skew = 0.0
     if settings.interval == "bca":
-        below = (np.mean(defined < value) + np.mean(defined <= value)) / 2
-        bias = NormalDist().inv_cdf(
-            float(np.clip(below, 0.5 / len(defined), 1 - 0.5 / len(defined)))
-        )
+        bias = _deviate(defined, value)
         gradients = [
             sign * metric.gradient(m.tally) for sign, m in zip(_SIGNS, models, strict=False)
         ]
-        z = bias + (bias + z) / np.maximum(1 - plan.skewness(gradients) * (bias + z), 1e-9)
+        skew = plan.skewness(gradients)
+    z = bias + critical_value(settings.level) * np.array([-1, 1])
+    z = bias + z / np.maximum(1 - skew * z, 1e-9)
     low, high = np.quantile(defined, [NormalDist().cdf(end) for end in z]).tolist()
+    zero = _deviate(defined, 0.0) - bias
+    p_zero = 2 * upper_tail(abs(zero / max(1 + skew * zero, 1e-9) - bias))
     note = None
     if undefined := len(replicates) - len(defined):
         note = f"It is undefined in {undefined:,} of {len(replicates):,} replicates, left out."
-    return Estimate(
-        value, low, high, float(defined.std(ddof=1)), settings.level, settings.interval, note
+    se = float(defined.std(ddof=1))
+    found = Estimate(value, low, high, se, settings.level, settings.interval, note)
+    return Resampled(found, p_zero if defined.min() <= 0 <= defined.max() else 0.0)
+
+
+def _deviate(replicates: Array, value: float) -> float:
+    """The normal deviate of the share of replicates below a value."""
+    below, least = (
+        (np.mean(replicates < value) + np.mean(replicates <= value)) / 2,
+        0.5 / len(replicates),
     )
+    return NormalDist().inv_cdf(float(np.clip(below, least, 1 - least)))
 
 
 def _values(metric: AnyMetric, tally: Tally, weights: Array) -> Array:

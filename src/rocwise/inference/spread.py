@@ -12,6 +12,7 @@ from rocwise.core.compile import kernel, summing_kernel
 from rocwise.core.sample import Sample
 from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array
+from rocwise.inference.distributions import critical_value
 from rocwise.ranking.spans import added, class_sums
 from rocwise.ranking.tally import Tally, effective_size
 
@@ -19,6 +20,7 @@ ByClass = tuple[float, float]
 """For the negatives, then the positives."""
 
 _FEWEST_DF = 6
+_LEAST_REST = 0.1
 
 
 class Spread(NamedTuple):
@@ -35,6 +37,12 @@ class Spread(NamedTuple):
     design_effect: float = 1.0
     df: float = math.inf
     """Of the variance: fewer than the clusters where a few of them carry most of it."""
+    leverage: float = 1.0
+    """How much the variance is understated because large clusters pull the estimate their way."""
+
+    def critical_value(self, level: float) -> float:
+        """The half-width of an interval, in standard errors."""
+        return critical_value(level, self.df) * math.sqrt(self.leverage)
 
     @property
     def parts(self) -> ByClass:
@@ -61,6 +69,12 @@ class Spread(NamedTuple):
 
 def _corrected(squares: float, units: float) -> float:
     return squares * units / (units - 1) if units > 1 + 1e-9 else math.nan
+
+
+def _degrees_of_freedom(clusters: int, by_influence: float, by_size: float) -> float:
+    """From the effective numbers of clusters by squared influence and by weight. Both tell."""
+    balanced = max(min(max(2 * by_influence, _FEWEST_DF), clusters - 1), 1)
+    return max(1 / (1 / balanced + 2 * (1 / by_size - 1 / clusters)), 1)
 
 
 def tally_spread(value: float, tally: Tally, squares: ByClass) -> Spread:
@@ -119,24 +133,38 @@ class Rows:
 
     def _clustered(self, independent: Spread, influence: Array) -> Spread:
         sums, weights = self.by_cluster(influence), self.cluster_weights
-        squares, products = class_sums(sums**2), float(np.einsum("i,i", sums[:, 0], sums[:, 1]))
-        # At worst a cluster is worth one row, and that is assumed where the data cannot tell.
-        fewest = [*map(effective_size, self.totals, class_sums(weights**2))]
-        worst = max(
-            (size / few for size, few in zip(self.sizes, fewest, strict=True) if few), default=1
-        )
-        alone = sum(independent.squares)
-        effect = max(min((sum(squares) + 2 * products) / alone, worst) if alone else worst, 1.0)
-        negatives, positives = (
-            min(max(size / effect, few), size) for size, few in zip(self.sizes, fewest, strict=True)
-        )
         units = class_sums((weights > 0).astype(np.float64))
         clusters = int(np.count_nonzero(weights.any(axis=1)))
         influences = sums.sum(axis=1) ** 2
-        carriers = effective_size(float(influences.sum()), float(np.sum(influences**2))) or clusters
-        df = max(min(max(2 * carriers, _FEWEST_DF), clusters - 1), 1)
-        sizes = negatives, positives
-        return Spread(independent.value, squares, sizes, units, products, clusters, effect, df)
+        together, alone = float(influences.sum()), sum(independent.squares)
+
+        # At worst a cluster is worth one row, and that is assumed where the data cannot tell.
+        fewest = [*map(effective_size, self.totals, class_sums(weights**2))]
+        worst = max(size / few for size, few in zip(self.sizes, fewest, strict=True) if few)
+        effect = max(min(together / alone, worst) if alone and 1 not in units else worst, 1.0)
+        negatives, positives = np.clip(np.divide(self.sizes, effect), fewest, self.sizes).tolist()
+
+        carriers = effective_size(together, float(np.sum(influences**2))) or clusters
+        by_size = effective_size(sum(self.totals), float(np.sum(weights.sum(axis=1) ** 2)))
+        return Spread(
+            independent.value,
+            squares=class_sums(sums**2),
+            sizes=(negatives, positives),
+            units=units,
+            products=float(np.sum(sums[:, 0] * sums[:, 1])),
+            clusters=clusters,
+            design_effect=effect,
+            df=_degrees_of_freedom(clusters, carriers, by_size),
+            leverage=self._leverage(sums, units, together),
+        )
+
+    def _leverage(self, sums: Array, units: ByClass, together: float) -> float:
+        """The jackknife's variance over what it would be if the clusters were of one size."""
+        if min(units) < 2 or not together:
+            return 1.0
+        rest = np.maximum(1 - self.cluster_weights / self.totals, _LEAST_REST)
+        left_out = sums / rest * (1 - 1 / np.array(units))
+        return max(float(np.sum(left_out.sum(axis=1) ** 2)) / together, 1.0)
 
     def _by_class(self, values: Array | None) -> ByClass:
         if values is None:

@@ -14,6 +14,7 @@ from rocwise.core.types import Array
 from rocwise.metrics.bins import Bins, bin_edges, binned
 from rocwise.metrics.kinds import ScoreMetric
 from rocwise.metrics.logistic import fit_logistic, sigmoid
+from rocwise.ranking.spans import class_sums
 from rocwise.ranking.tally import Tally
 
 SMALLEST_PROBABILITY = 2.0**-52
@@ -179,10 +180,18 @@ def _logits(tally: Tally) -> Array:
 
 
 def _coefficient(tally: Tally, is_slope: bool) -> float:
-    x = _logits(tally)
-    if not all(tally.totals) or (is_slope and not _classes_overlap(x, tally.weights)):
+    x, weights = _logits(tally), _uncertain_weights(tally)
+    if not all(class_sums(weights)) or (is_slope and not _classes_overlap(x, weights)):
         return math.nan
-    return fit_logistic(x, tally.weights, fixed_slope=not is_slope)[is_slope]
+    return fit_logistic(x, weights, fixed_slope=not is_slope)[is_slope]
+
+
+def _uncertain_weights(tally: Tally) -> Array:
+    """Without the rows at exactly 0 or 1, whose logits are infinite."""
+    ends = [end for end in (0, -1) if tally.scores[end] in (0, 1)]
+    weights = tally.weights.copy() if ends else tally.weights
+    weights[ends] = 0
+    return weights
 
 
 def _classes_overlap(x: Array, weights: Array) -> bool:
@@ -193,11 +202,11 @@ def _classes_overlap(x: Array, weights: Array) -> bool:
 
 
 def _coefficient_gradient(tally: Tally, is_slope: bool) -> Array:
-    x = _logits(tally)
-    intercept, slope = fit_logistic(x, tally.weights, fixed_slope=not is_slope)
+    x, weights = _logits(tally), _uncertain_weights(tally)
+    intercept, slope = fit_logistic(x, weights, fixed_slope=not is_slope)
     fitted = sigmoid(intercept + slope * x)
-    information = tally.weights.sum(axis=1) * fitted * (1 - fitted)
-    lever = x - np.average(x, weights=information) if is_slope else np.ones(len(x))
+    information = weights.sum(axis=1) * fitted * (1 - fitted)
+    lever = (x - np.average(x, weights=information) if is_slope else 1) * weights.any(axis=1)
     return np.asarray(
         (lever / np.sum(information * lever**2))[:, None] * (_TRUTH - fitted[:, None])
     )
@@ -243,7 +252,7 @@ PROBABILITY_METRICS = (
         partial(_coefficient_gradient, is_slope=True),
         higher_is_better=None,
         bounds=_ANY,
-        undefined_when="the classes' scores do not overlap",
+        undefined_when="the classes' scores between 0 and 1 do not overlap",
     ),
     _metric(
         "calibration_intercept",
@@ -253,7 +262,7 @@ PROBABILITY_METRICS = (
         partial(_coefficient_gradient, is_slope=False),
         higher_is_better=None,
         bounds=_ANY,
-        undefined_when="only one class is present, or every probability is 0 or 1",
+        undefined_when="a class has no probability between 0 and 1",
     ),
     _metric(
         "observed_over_expected",
