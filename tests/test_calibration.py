@@ -10,11 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from pytest import approx
-from scipy.optimize import brentq
+from scipy.optimize import brentq, root
 from scipy.special import expit, logit
 from sklearn.base import clone
 from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -86,7 +85,8 @@ def test_slope_intercept_and_the_parts_of_the_brier_score():
     found = {
         n: e.value for n, e in rw.evaluate({"y": Y, "p": p}, "y", "p").models["p"].metrics.items()
     }
-    slope = LogisticRegression(C=np.inf, tol=1e-12).fit(logit(p)[:, None], Y).coef_[0, 0]
+    design = np.c_[np.ones(len(p)), logit(p)]
+    _, slope = root(lambda beta: (Y - expit(design @ beta)) @ design, [0, 0]).x
     assert found["calibration_slope"] == approx(slope, abs=1e-6)
     assert found["calibration_intercept"] == approx(
         brentq(lambda a: np.sum(Y - expit(a + logit(p))), -5, 5)

@@ -22,33 +22,12 @@ def read_joined(
     reader: Reader, other: Reader, id: str, truth: Request, models: Request, rest: Request
 ) -> Table:
     """`truth` from the other table, `models` from the first, and `rest` from either."""
-    own, lent = [(id, Role.TEXT), *models, *rest], [(id, Role.TEXT), *truth]
-    while True:
-        try:
-            ours = reader.read(own)
-            break
-        except NoSuchColumnError as error:
-            absent = [column for column in own[1 + len(models) :] if column[0] == error.name]
-            if not absent:
-                raise
-            own, lent = (
-                [*own[: 1 + len(models)], *(c for c in own[1 + len(models) :] if c not in absent)],
-                lent + absent,
-            )
+    key = (id, Role.TEXT)
+    ours, held = _read_with_some(reader, [key, *models], rest)
+    own, lent = [key, *models, *held], [key, *truth, *(c for c in rest if c not in held)]
     theirs = other.read(lent)
-    if (
-        len({len(column) for column in theirs.columns}) > 1
-        or len({len(c) for c in ours.columns}) > 1
-    ):
-        raise InputError("The columns of a table must all have the same length.")
     rows = _match(
-        _Ids(reader.name, ours.names[0], as_series(ours.columns[0]), ours.locate),
-        _Ids(
-            other.name if other.paths else "the labels",
-            theirs.names[0],
-            as_series(theirs.columns[0]),
-            theirs.locate,
-        ),
+        _ids(ours, reader.name), _ids(theirs, other.name if other.paths else "the labels")
     )
     mine = dict(zip(own, zip(ours.names, ours.columns, strict=True), strict=True))
     matched = (as_series(column).gather(rows) for column in theirs.columns)
@@ -63,6 +42,23 @@ def read_joined(
     )
 
 
+def _read_with_some(reader: Reader, required: Request, optional: Request) -> tuple[Table, Request]:
+    """The required columns and those of the optional ones that the table has, which are listed."""
+    try:
+        return reader.read([*required, *optional]), optional
+    except NoSuchColumnError as error:
+        fewer = [column for column in optional if column[0] != error.name]
+        if len(fewer) == len(optional):
+            raise
+    return _read_with_some(reader, required, fewer)
+
+
+def _ids(table: Table, source: str) -> _Ids:
+    if len({len(column) for column in table.columns}) > 1:
+        raise InputError(f"The columns of {source} must all have the same length.")
+    return _Ids(source, table.names[0], as_series(table.columns[0]), table.locate)
+
+
 def _match(left: _Ids, right: _Ids) -> pl.Series:
     """For each row of `left`, the row of `right` with the same id."""
     keys = [left.values, right.values]
@@ -71,9 +67,8 @@ def _match(left: _Ids, right: _Ids) -> pl.Series:
     for side, key in zip((left, right), keys, strict=True):
         _check_unique(side, key)
     ours, theirs = (key.to_frame("id") for key in keys)
-    rows = ours.join(theirs.with_row_index("row"), on="id", how="left", maintain_order="left")[
-        "row"
-    ]
+    joined = ours.join(theirs.with_row_index("row"), on="id", how="left", maintain_order="left")
+    rows = joined["row"]
     if rows.null_count() or len(ours) != len(theirs):
         faults = [
             f"{side.source} has {counted(len(lone), 'id')} that {other.source} lacks "
