@@ -64,7 +64,7 @@ def wald(value: float, sides: Sequence[Side], test: str, guarded: bool) -> Contr
     variances = [side.spread.variance for side in sides]
     if math.isnan(sum(variances)):
         return Contrast(value, note="The test needs two rows of each class (in two groups).")
-    guard = _guard(value, sides, f"guarded-{test}")
+    guard = _guard(value, sides, variances, f"guarded-{test}")
     test += "-unpaired" * (len(sides) > 1)
     se = math.sqrt(sum(variances))
     if se <= 1e-12 * guard.se:
@@ -112,17 +112,19 @@ def mcnemar(only_first_right: int, only_second_right: int, rows: int) -> Contras
     return Contrast(excess / rows, test, standard_error(0), statistic, p_value, yardstick, p_value)
 
 
-def _guard(value: float, sides: Sequence[Side], method: str) -> Yardstick:
+def _guard(value: float, sides: Sequence[Side], variances: list[float], method: str) -> Yardstick:
     """The variance with room for one unseen row in each class, and Student's t.
 
     The rare rows on which a model fails badly carry most of the variance. A sample that happens to
     hold none understates it just when it overstates the model.
     """
     parts, variance = [], 0.0
-    for spread, reach in sides:
-        room = [_UNSEEN_ROW_VARIANCE * distance**2 for distance in reach]
-        variance += spread.variance * spread.leverage + sum(room)
-        parts += [(spread.parts[side] + room[side], spread.units[side]) for side in (0, 1)]
+    for (spread, reach), own in zip(sides, variances, strict=True):
+        variance += own * spread.leverage
+        for part, distance, units in zip(spread.parts, reach, spread.units, strict=True):
+            room = _UNSEEN_ROW_VARIANCE * distance**2
+            variance += room
+            parts.append((part + room, units))
     df = min(_satterthwaite(parts), *(spread.df for spread, _ in sides))
     return Yardstick(method, value, math.sqrt(variance), df)
 

@@ -78,7 +78,7 @@ class Tally:
 
         Its score is that of the middle one. Equal starts give an empty entry.
         """
-        edges = np.append(starts, len(self.scores))
+        edges = np.concatenate([starts, [len(self.scores)]])
         middles = np.minimum((edges[:-1] + edges[1:]) // 2, len(self.scores) - 1)
         squares = None if self.squares is None else _sum_between(self.squares, edges)
         weights = _sum_between(self.weights, edges)
