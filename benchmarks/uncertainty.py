@@ -27,8 +27,10 @@ def bootstrap(metric: str) -> Mapping[str, Call]:
         return found.low, found.high
 
     def theirs() -> Any:
+        # It seeds replicate i with seed + i, so runs need seeds 200 apart to differ.
         engines = (
-            rapidstats.Bootstrap(200, seed=seed, sampling_method="poisson") for seed in range(10)
+            rapidstats.Bootstrap(200, seed=seed, sampling_method="poisson")
+            for seed in range(0, 2000, 200)
         )
         return np.mean([getattr(engine, method)(as_bool, s)[::2] for engine in engines], axis=0)
 
