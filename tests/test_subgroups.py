@@ -107,3 +107,9 @@ def test_the_forest_plot_and_the_summary(tmp_path):
     assert "$tiny_ (too small)" in rw.summary(result)
     rw.save_report(rw.evaluate(TABLE, "y", "p", by="id"), tmp_path / "report.html")
     assert (tmp_path / "report.html").stat().st_size < 500_000
+
+
+def test_groups_that_differ_only_in_spelling_are_pointed_out():
+    result = rw.evaluate(TABLE | {"site": ["North.", *SITE[1:]]}, "y", "p", by="site")
+    (note,) = (note for note in result.notes if note.code == "similar-subgroups")
+    assert "'North.', 'north'" in note.message

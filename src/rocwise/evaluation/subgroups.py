@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise.core.errors import counted, listing, quoted
-from rocwise.core.labels import Labels
+from rocwise.core.labels import Labels, folded
 from rocwise.core.results import Estimate, Note, Result
 from rocwise.core.sample import Sample
 from rocwise.core.types import Array, Label
@@ -68,7 +68,7 @@ def subgroups(
     labels = sample.subgroups[column]
     members = dict(_members(labels))
     parts = {label: sample.take(rows) for label, rows in members.items()}
-    notes = []
+    notes = [*_spelling_notes(column, labels)]
     if len(parts) > _ALL_METRICS_UP_TO_GROUPS and not named:
         wanted = {name: Wanted(one.tested, one.tested) for name, one in wanted.items()}
         message = (
@@ -101,6 +101,16 @@ def subgroups(
         message = f"Too small, with under {_FEW_ROWS} independent cases of a class: {found}."
         notes.append(Note("small-subgroups", message))
     return groups, notes
+
+
+def _spelling_notes(column: str, labels: Labels) -> Iterator[Note]:
+    """Among many groups, A and a may be different grades, so they are pointed out, not merged."""
+    alike: dict[str, list[Label]] = {}
+    for label in labels.classes:
+        alike.setdefault(folded(label).rstrip(".,;"), []).append(label)
+    if twins := [label for group in alike.values() if group[1:] for label in group]:
+        message = f"In {quoted(column)}, {listing(twins)} are separate groups."
+        yield Note("similar-subgroups", f"{message} Correct any that are one, spelt differently.")
 
 
 def _members(labels: Labels) -> Iterator[tuple[Label, Array]]:
