@@ -10,7 +10,7 @@ import numpy as np
 
 from rocwise.calibration.maps import METHODS, Binning, Parameters
 from rocwise.core.errors import InputError, check_choice
-from rocwise.core.files import replacing
+from rocwise.core.files import replacing, user_path
 from rocwise.core.results import NOT_EXPORTED, Note, Result
 from rocwise.core.sample import Source, read_sample
 from rocwise.core.scores import Scores, read_scores
@@ -53,7 +53,7 @@ class Calibrator(Result):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write versioned JSON, which `rw.load` and `rocwise apply` read."""
-        with replacing(Path(os.path.expanduser(path)), self.inputs) as temporary:
+        with replacing(user_path(path), self.inputs) as temporary:
             temporary.write_text(json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n")
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,14 @@ import numpy as np
 from rocwise.calibration.calibrators import SAVED_FORMAT, Calibrator
 from rocwise.calibration.maps import METHODS
 from rocwise.core.errors import InputError
+from rocwise.core.files import user_path
 
 _MOST_BYTES = 64 << 20
 
 
 def load(path: str | os.PathLike[str]) -> Calibrator:
     """Open what `Calibrator.save` or `rocwise calibrate --save` wrote."""
-    file = Path(os.path.expanduser(path))
+    file = user_path(path)
     try:
         with file.open("rb") as stream:
             saved = json.loads(stream.read(_MOST_BYTES))

@@ -10,6 +10,11 @@ from pathlib import Path
 from rocwise.core.errors import InputError
 
 
+def user_path(name: str | os.PathLike[str]) -> Path:
+    """`Path.expanduser` would refuse a file whose name merely starts with a tilde."""
+    return Path(os.path.expanduser(name))
+
+
 def check_output(path: Path, inputs: Iterable[Path]) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")

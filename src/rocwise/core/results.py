@@ -12,6 +12,7 @@ import numpy as np
 if TYPE_CHECKING:
     import polars as pl
 
+JSON_FORMAT = 1
 NOT_EXPORTED = {"exported": False}
 """Metadata for a field that `to_dict` leaves out."""
 
@@ -29,6 +30,13 @@ class Result:
     def to_frame(self) -> pl.DataFrame:
         """The result as a Polars table."""
         return frame([self.to_dict()])
+
+
+class Versioned(Result):
+    """What a command prints as JSON, which names its format."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": JSON_FORMAT, **super().to_dict()}
 
 
 @dataclass(frozen=True)

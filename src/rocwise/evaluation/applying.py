@@ -11,11 +11,10 @@ import polars as pl
 from rocwise.calibration.calibrators import Calibrator
 from rocwise.calibration.saved import load
 from rocwise.core.errors import InputError, counted, listing, quoted
-from rocwise.core.files import check_output, replacing
+from rocwise.core.files import check_output, replacing, user_path
 from rocwise.core.labels import find
-from rocwise.core.results import Note, Result
+from rocwise.core.results import Note, Versioned
 from rocwise.core.scores import read_scores
-from rocwise.evaluation.results import JSON_FORMAT
 from rocwise.tables.read import Reader
 from rocwise.tables.table import ReadOptions, Role, Table
 
@@ -23,14 +22,11 @@ _SUFFIXES = (".csv", ".tsv", ".parquet")
 
 
 @dataclass(frozen=True)
-class Applied(Result):
+class Applied(Versioned):
     output: str
     column: str
     rows: int
     notes: tuple[Note, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"format": JSON_FORMAT, **super().to_dict()}
 
 
 def apply(
@@ -50,7 +46,7 @@ def apply(
     is that with "_calibrated" after it.
     """
     calibrator = saved if isinstance(saved, Calibrator) else load(saved)
-    target, score = Path(os.path.expanduser(output)), score or calibrator.score
+    target, score = user_path(output), score or calibrator.score
     reader = Reader(data, ReadOptions(sheet, encoding, decimal, with_all_as_stored=True))
     if not reader.paths:
         raise InputError("rw.apply takes a file. For a data frame, use the calibrator's predict.")

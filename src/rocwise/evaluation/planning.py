@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from statistics import NormalDist
-from typing import Any
 
 from rocwise.core.errors import InputError, quoted
 from rocwise.core.options import check_level
-from rocwise.core.results import Result
+from rocwise.core.results import Versioned
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import ArrayLike, Label
-from rocwise.evaluation.results import JSON_FORMAT
 from rocwise.inference.distributions import critical_value
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.spread import Rows
@@ -22,7 +20,7 @@ _USUAL_POWER = 0.8
 
 
 @dataclass(frozen=True)
-class Plan(Result):
+class Plan(Versioned):
     """For a two-sided test. Sizes are not rounded up."""
 
     auc: float
@@ -33,9 +31,6 @@ class Plan(Result):
     power: float
     level: float
     solved_for: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"format": JSON_FORMAT, **super().to_dict()}
 
 
 def plan(

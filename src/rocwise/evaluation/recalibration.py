@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -12,13 +12,12 @@ from rocwise.calibration.calibrators import Calibrator, fit
 from rocwise.calibration.maps import Binning
 from rocwise.core.errors import InputError, check_choice
 from rocwise.core.folds import make_folds
-from rocwise.core.results import Estimate, Note, Result, frame
+from rocwise.core.results import Estimate, Note, Result, Versioned, frame
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.scores import read_scores
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.evaluation.comparison import judge_pairs
 from rocwise.evaluation.notes import certainty_notes, sample_notes
-from rocwise.evaluation.results import JSON_FORMAT
 from rocwise.inference.auc_intervals import auc_interval
 from rocwise.inference.estimates import estimate
 from rocwise.inference.evidence import Evidence
@@ -46,7 +45,7 @@ class Candidate(Result):
 
 
 @dataclass(frozen=True)
-class Recalibration(Result):
+class Recalibration(Versioned):
     rows: int
     positive: Label
     folds: int
@@ -62,9 +61,6 @@ class Recalibration(Result):
     calibrator: Calibrator
     """The recommended or given method, fitted to all the rows."""
     notes: tuple[Note, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"format": JSON_FORMAT, **super().to_dict()}
 
     def to_frame(self) -> pl.DataFrame:
         return frame(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from rocwise.core.errors import InputError
-from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, frame
+from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, Versioned, frame
 from rocwise.core.types import Label
 from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.operating import OperatingPoint
@@ -21,8 +21,6 @@ from rocwise.ranking.hull import Hull
 
 if TYPE_CHECKING:
     import polars as pl
-
-JSON_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class ModelResult(Result):
 
 
 @dataclass(frozen=True)
-class Evaluation(Result):
+class Evaluation(Versioned):
     task: Literal["binary"]
     rows: int
     """Those used: without rows dropped for a missing value, or of weight zero. Frequency weights
@@ -89,7 +87,7 @@ class Evaluation(Result):
 
     def to_dict(self) -> dict[str, Any]:
         other = {"other_positive": self.other_positive.to_dict()} if self.other_positive else {}
-        return {"format": JSON_FORMAT, **super().to_dict(), "rules": [], **other}
+        return {**super().to_dict(), "rules": [], **other}
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each model and metric."""

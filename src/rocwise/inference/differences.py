@@ -70,13 +70,13 @@ def from_spreads(
 ) -> Contrast:
     scale = metric.bounds[1] - metric.bounds[0]
     scale = 1.0 if scale == math.inf else scale
+    is_auc = metric in (AUC, GINI)
 
     def reach(spread: Spread, tally: Tally | None) -> tuple[float, float]:
-        if tally is None or metric in (AUC, GINI):
+        if tally is None or is_auc:
             return scale / spread.sizes[0], scale / spread.sizes[1]
         return (scale / rests_on(metric, tally, spread),) * 2
 
-    is_auc = metric in (AUC, GINI)
     measured = [Side(spread, reach(spread, tally)) for spread, tally in sides]
     return contrasts.wald(
         value, measured, "delong" if is_auc else "wald", settings.guarded or not is_auc

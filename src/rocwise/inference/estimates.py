@@ -26,7 +26,7 @@ def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estim
     value = metric.of(evidence.tally)
     if math.isnan(value) or settings.interval is None:
         return annotated(Estimate(value), metric)
-    if evidence.clusters == 1:
+    if evidence.rows is not None and evidence.rows.clusters == 1:
         return annotated(Estimate(value, note=ONE_GROUP), metric)
     if settings.resamples and (
         resampled := bootstrap_estimate([evidence], metric, value, settings)

@@ -53,16 +53,10 @@ class Evidence:
         return self.rows is not None and self.rows.groups is not None
 
     @property
-    def clusters(self) -> int | None:
-        if self.rows is None or not self.is_clustered:
-            return None
-        return int(np.count_nonzero(self.rows.cluster_weights.any(axis=1)))
-
-    @property
     def has_lone_unit(self) -> bool:
         """Whether a class is all in one row or one cluster."""
         if self.rows is not None and self.is_clustered:
-            return 1 in np.count_nonzero(self.rows.cluster_weights, axis=0)
+            return 1 in self.rows.clusters_by_class
         return any(0 < size < 1 + 1e-9 for size in self.tally.sizes)
 
     def joined(self, starts: Array) -> Evidence:

@@ -100,14 +100,19 @@ class Rows:
     ) -> None:
         self.is_positive, self.weights = is_positive, weights
         self.are_counts, self.groups = are_counts, groups
-        self._multipliers = weights if weights is None or are_counts else weights**2
-        self.totals = self._by_class(weights)
-        squares = self._by_class(self._multipliers)
-        negatives, positives = map(effective_size, self.totals, squares)
-        self.sizes = self.totals if weights is None or are_counts else (negatives, positives)
+        self._multipliers = weights
+        self.sizes = self.totals = self._by_class(weights)
+        if weights is not None and not are_counts:
+            self._multipliers = weights**2
+            squares = self._by_class(self._multipliers)
+            negatives, positives = map(effective_size, self.totals, squares)
+            self.sizes = negatives, positives
+        self.clusters = 0
         if groups is not None:
             self._count = int(groups.max()) + 1
-            self.cluster_weights = self.by_cluster(np.ones(len(groups)))
+            self.cluster_weights = self._by_cluster(np.ones(len(groups)))
+            self.clusters = int(np.count_nonzero(self.cluster_weights.any(axis=1)))
+            self.clusters_by_class = class_sums((self.cluster_weights > 0).astype(np.float64))
 
     @classmethod
     def of(cls, sample: Sample) -> "Rows":
@@ -116,10 +121,6 @@ class Rows:
     @classmethod
     def if_clustered(cls, sample: Sample) -> "Rows | None":
         return None if sample.groups is None else cls.of(sample)
-
-    def by_cluster(self, influence: Array) -> Array:
-        """Each cluster's weighted sum, for each class."""
-        return _cluster_sums(influence, self.is_positive, self.weights, self.groups, self._count)
 
     def spread(self, value: float, influence: Array) -> Spread:
         """`influence` is the gradient of the value, or of a difference, at each row."""
@@ -132,9 +133,8 @@ class Rows:
         return independent if self.groups is None else self._clustered(independent, influence)
 
     def _clustered(self, independent: Spread, influence: Array) -> Spread:
-        sums, weights = self.by_cluster(influence), self.cluster_weights
-        units = class_sums((weights > 0).astype(np.float64))
-        clusters = int(np.count_nonzero(weights.any(axis=1)))
+        sums, weights = self._by_cluster(influence), self.cluster_weights
+        clusters, units = self.clusters, self.clusters_by_class
         influences = sums.sum(axis=1) ** 2
         together, alone = float(influences.sum()), sum(independent.squares)
 
@@ -166,6 +166,11 @@ class Rows:
         left_out = sums / rest * (1 - 1 / np.array(units))
         return max(float(np.sum(left_out.sum(axis=1) ** 2)) / together, 1.0)
 
+    def _by_cluster(self, values: Array) -> Array:
+        """Each cluster's weighted sum, for each class."""
+        groups = np.asarray(self.groups)
+        return _cluster_sums(values, self.is_positive, self.weights, groups, self._count)
+
     def _by_class(self, values: Array | None) -> ByClass:
         if values is None:
             positives = int(np.count_nonzero(self.is_positive))
@@ -186,11 +191,10 @@ def _squares_by_class(values: Array, is_positive: Array) -> tuple[float, float]:
 
 @kernel
 def _cluster_sums(
-    values: Array, is_positive: Array, weights: Array | None, groups: Array | None, count: int
+    values: Array, is_positive: Array, weights: Array | None, groups: Array, count: int
 ) -> Array:
     sums = np.zeros((count, 2))
-    if groups is not None:
-        for i in range(len(values)):
-            weight = 1.0 if weights is None else weights[i]
-            sums[groups[i], np.uint8(is_positive[i])] += weight * values[i]
+    for i in range(len(values)):
+        weight = 1.0 if weights is None else weights[i]
+        sums[groups[i], np.uint8(is_positive[i])] += weight * values[i]
     return sums

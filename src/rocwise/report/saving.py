@@ -1,13 +1,12 @@
 """Write a result to a file, in the form that the file's name asks for."""
 
 import json
-import os
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
 from rocwise.core.errors import InputError, listing
-from rocwise.core.files import check_output, replacing
+from rocwise.core.files import check_output, replacing, user_path
 from rocwise.core.results import Result
 from rocwise.evaluation.results import Evaluation
 
@@ -21,7 +20,7 @@ def save_report(result: Evaluation, path: str | PathLike[str]) -> None:
     """
     if not isinstance(result, Evaluation):
         raise InputError("A report is of the result of rw.evaluate.")
-    target = Path(os.path.expanduser(path))
+    target = user_path(path)
     check_report_path(target, result.inputs)
     with replacing(target, result.inputs) as temporary:
         _WRITERS[target.suffix.lower()](result, temporary)

@@ -1,7 +1,6 @@
 """The one way in for tables: a data frame, a file, several files, or a folder of Parquet files."""
 
 import glob
-import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from rocwise.core.errors import InputError, listing, quoted, suggestion
+from rocwise.core.files import user_path
 from rocwise.core.labels import folded
 from rocwise.tables import weka
 from rocwise.tables.document import STANDARD_INPUT, Document, open_document
@@ -75,7 +75,7 @@ def _input_files(data: Any) -> dict[Path, Partition]:
         return {}
     if "" in names:
         raise InputError("The path is empty. Name a file.")
-    files = [file for name in names for file in _expand(Path(os.path.expanduser(name))).items()]
+    files = [file for name in names for file in _expand(user_path(name)).items()]
     if len({path.resolve() for path, _ in files}) < len(files):
         raise InputError(
             f"A file is named twice among {listing([str(path) for path, _ in files])}."
