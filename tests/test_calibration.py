@@ -326,3 +326,11 @@ def test_the_auc_after_has_its_own_interval():
     assert result.after["sigmoid"].metrics["auc"].low < 0.9
     assert [note.code for note in result.notes].count("reversed-ranking") == 1
     assert rw.calibrate(Y, -S, "binning").notes[0].code == "reversed-ranking"
+
+
+def test_no_interval_is_given_where_none_is_asked_for():
+    y, overconfident = [0, 0, 0, 1, 1, 1, 1, 0] * 50, ([0.01] * 4 + [0.99] * 4) * 50
+    result = rw.compare_calibrators(y, overconfident, interval=None)
+    for candidate in (result.before, *result.after.values()):
+        assert 0.5 < candidate.metrics["auc"].value < 1
+        assert all(np.isnan(found.low) for found in candidate.metrics.values())

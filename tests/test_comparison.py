@@ -198,3 +198,14 @@ def test_samples_with_opposite_positive_classes_are_refused():
 def test_bad_options(options, message):
     with pytest.raises(rw.InputError, match=message):
         rw.compare(**{"y_true": [0, 1], "models": {"a": [1, 2], "b": [2, 1]}} | options)
+
+
+@pytest.mark.parametrize("metric", ["auc", "average_precision"])
+def test_one_group_gives_no_interval_for_a_compared_model(metric):
+    y, models = rivals(60, 0.5, 1.0)
+    estimates = rw.compare(y, models, groups=np.zeros(60), metric=metric).estimates
+    plain = rw.compare(y, models, metric=metric).estimates
+    for name in models:
+        assert estimates[name].value == approx(plain[name].value)
+        assert np.isnan([estimates[name].low, estimates[name].high]).all()
+        assert "one group" in estimates[name].note

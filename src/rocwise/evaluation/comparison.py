@@ -22,7 +22,7 @@ from rocwise.evaluation.roc import Roc
 from rocwise.inference import differences
 from rocwise.inference.auc_intervals import auc_interval
 from rocwise.inference.contrasts import UNDEFINED, Contrast
-from rocwise.inference.estimates import annotated, estimate
+from rocwise.inference.estimates import annotated, estimate, without_interval
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.joint import JointTest, cochran_q, wald_joint
 from rocwise.inference.settings import IntervalOptions, Settings
@@ -199,8 +199,8 @@ def _compare_aucs(
     }
 
     def own(name: str) -> Estimate:
-        if settings.interval is None or math.isnan(values[name]):
-            return Estimate(values[name])
+        if bare := without_interval(values[name], rows, settings):
+            return bare
         return auc_interval(rows.spread(values[name], influence[name]), settings)
 
     def contrast(first: str, second: str) -> Contrast:

@@ -19,7 +19,7 @@ from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.evaluation.comparison import judge_pairs
 from rocwise.evaluation.notes import certainty_notes, sample_notes
 from rocwise.inference.auc_intervals import auc_interval
-from rocwise.inference.estimates import estimate
+from rocwise.inference.estimates import estimate, without_interval
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.reliability import Reliability, reliability
 from rocwise.inference.settings import IntervalOptions, Settings
@@ -128,7 +128,8 @@ def recalibration(
 
     def candidate(one: Evidence, change: float) -> Candidate:
         moved = one.auc_spread._replace(value=min(max(auc + change, 0.0), 1.0))
-        metrics = {"auc": auc_interval(moved, settings)}
+        bare = without_interval(moved.value, rows, settings)
+        metrics = {"auc": bare or auc_interval(moved, settings)}
         if not one.tally.in_unit_interval:
             return Candidate(metrics, None)
         metrics |= {metric.name: estimate(one, metric, settings) for metric in PROBABILITY_METRICS}

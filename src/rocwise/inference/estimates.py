@@ -9,6 +9,7 @@ from rocwise.inference.evidence import Evidence
 from rocwise.inference.intervals import closed_form
 from rocwise.inference.resampled import bootstrap_estimate
 from rocwise.inference.settings import Settings
+from rocwise.inference.spread import Rows
 from rocwise.metrics.kinds import AnyMetric
 from rocwise.metrics.of_scores import AUC, GINI
 
@@ -24,10 +25,8 @@ def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estim
     if metric is GINI:
         return gini_estimate(estimate(evidence, AUC, settings))
     value = metric.of(evidence.tally)
-    if math.isnan(value) or settings.interval is None:
-        return annotated(Estimate(value), metric)
-    if evidence.rows is not None and evidence.rows.clusters == 1:
-        return annotated(Estimate(value, note=ONE_GROUP), metric)
+    if bare := without_interval(value, evidence.rows, settings):
+        return annotated(bare, metric)
     if settings.resamples and (
         resampled := bootstrap_estimate([evidence], metric, value, settings)
     ):
@@ -37,6 +36,13 @@ def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estim
     else:
         found = closed_form(evidence, metric, value, settings.level)
     return annotated(with_note(found, NO_VARIATION) if settings.resamples else found, metric)
+
+
+def without_interval(value: float, rows: Rows | None, settings: Settings) -> Estimate | None:
+    """The value alone, where no interval is asked for or none is possible."""
+    if math.isnan(value) or settings.interval is None:
+        return Estimate(value)
+    return Estimate(value, note=ONE_GROUP) if rows is not None and rows.clusters == 1 else None
 
 
 def annotated(found: Estimate, metric: AnyMetric) -> Estimate:
