@@ -7,14 +7,15 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from rocwise.calibration.calibrators import Calibrator as Calibrator
-    from rocwise.calibration.calibrators import calibrate as calibrate
-    from rocwise.calibration.saved import load as load
+    from rocwise.calibration.fitting import calibrate as calibrate
+    from rocwise.calibration.per_class import ClassCalibrator as ClassCalibrator
     from rocwise.calibration.step import CalibrationStep as CalibrationStep
     from rocwise.core.errors import InputError as InputError
     from rocwise.core.errors import ResultWarning as ResultWarning
     from rocwise.core.results import Estimate as Estimate
     from rocwise.core.results import Note as Note
     from rocwise.evaluation.applying import apply as apply
+    from rocwise.evaluation.class_confusion import ClassConfusion as ClassConfusion
     from rocwise.evaluation.comparison import Comparison as Comparison
     from rocwise.evaluation.comparison import compare as compare
     from rocwise.evaluation.comparison import compare_samples as compare_samples
@@ -22,14 +23,19 @@ if TYPE_CHECKING:
     from rocwise.evaluation.confusion import confusion as confusion
     from rocwise.evaluation.hull import roc_hull as roc_hull
     from rocwise.evaluation.job import evaluate as evaluate
+    from rocwise.evaluation.multiclass import multiclass_auc as multiclass_auc
     from rocwise.evaluation.planning import plan as plan
     from rocwise.evaluation.planning import plan_from_pilot as plan_from_pilot
     from rocwise.evaluation.recalibration import compare_calibrators as compare_calibrators
+    from rocwise.evaluation.refit import ecoc_refit_auc as ecoc_refit_auc
     from rocwise.evaluation.results import Evaluation as Evaluation
     from rocwise.evaluation.roc import Roc as Roc
     from rocwise.evaluation.roc import roc as roc
+    from rocwise.evaluation.saved import load as load
+    from rocwise.evaluation.task_results import TaskEvaluation as TaskEvaluation
     from rocwise.evaluation.values import auc as auc
     from rocwise.evaluation.values import average_precision as average_precision
+    from rocwise.multiclass.classifier import ECOCClassifier as ECOCClassifier
     from rocwise.report.figures import plot as plot
     from rocwise.report.saving import save_report as save_report
     from rocwise.report.terminal import summary as summary
@@ -37,13 +43,20 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that importing rocwise costs nothing.
 _MODULES = {
-    "calibration.calibrators": ("Calibrator", "calibrate"),
-    "calibration.saved": ("load",),
+    "calibration.calibrators": ("Calibrator",),
+    "calibration.fitting": ("calibrate",),
+    "calibration.per_class": ("ClassCalibrator",),
+    "evaluation.saved": ("load",),
     "calibration.step": ("CalibrationStep",),
     "core.errors": ("InputError", "ResultWarning"),
     "core.results": ("Estimate", "Note"),
     "evaluation.comparison": ("Comparison", "compare", "compare_samples"),
     "evaluation.confusion": ("Confusion", "confusion"),
+    "evaluation.class_confusion": ("ClassConfusion",),
+    "evaluation.multiclass": ("multiclass_auc",),
+    "evaluation.refit": ("ecoc_refit_auc",),
+    "evaluation.task_results": ("TaskEvaluation",),
+    "multiclass.classifier": ("ECOCClassifier",),
     "evaluation.hull": ("roc_hull",),
     "evaluation.job": ("evaluate",),
     "evaluation.results": ("Evaluation",),

@@ -1,28 +1,26 @@
 """A fitted calibrator."""
 
-import json
-import os
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from rocwise.calibration.maps import METHODS, Binning, Parameters
+from rocwise.core.design import Source
 from rocwise.core.errors import InputError, check_choice
-from rocwise.core.files import replacing, user_path
-from rocwise.core.results import NOT_EXPORTED, Note, Result
-from rocwise.core.sample import Source, read_sample
+from rocwise.core.results import NOT_EXPORTED, Note
+from rocwise.core.saved import Saved
 from rocwise.core.scores import Scores, read_scores
 from rocwise.core.types import Array, ArrayLike, Label
-from rocwise.ranking.tally import Tally, tally
-
-SAVED_FORMAT = 1
+from rocwise.ranking.tally import Tally
 
 
 @dataclass(frozen=True)
-class Calibrator(Result):
+class Calibrator(Saved):
     """Turns scores into probabilities of the positive class. From `rw.calibrate` or `rw.load`."""
+
+    kind: ClassVar[str] = "calibrator"
+    format: ClassVar[int] = 1
 
     method: str
     parameters: Parameters
@@ -30,7 +28,15 @@ class Calibrator(Result):
     score: str | None = None
     """The column that it was fitted to, which `rocwise apply` looks for."""
     notes: tuple[Note, ...] = field(default=(), metadata=NOT_EXPORTED, compare=False)
-    inputs: tuple[Path, ...] = field(default=(), metadata=NOT_EXPORTED, compare=False, repr=False)
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self | None:
+        numbers = {name: np.array(value) for name, value in saved["parameters"].items()}
+        finite = all(one.dtype.kind in "if" and np.isfinite(one).all() for one in numbers.values())
+        is_sound = finite and METHODS[saved["method"]].is_sound(numbers)
+        if not (is_sound and isinstance(saved["score"], str | None)):
+            return None
+        return cls(saved["method"], saved["parameters"], saved["positive"], saved["score"])
 
     def predict(self, y_score: ArrayLike) -> Array:
         """A probability for each score, and NaN for a missing one."""
@@ -47,48 +53,6 @@ class Calibrator(Result):
         probabilities = np.full(len(present), np.nan)
         probabilities[present] = METHODS[self.method].apply(self.parameters, values)
         return probabilities
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": "calibrator", "format": SAVED_FORMAT, **super().to_dict()}
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write versioned JSON, which `rw.load` and `rocwise apply` read."""
-        with replacing(user_path(path), self.inputs) as temporary:
-            temporary.write_text(json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n")
-
-
-def calibrate(
-    y_true: ArrayLike,
-    y_score: ArrayLike,
-    method: str = "sigmoid",
-    *,
-    pos_label: Label = None,
-    sample_weight: ArrayLike = None,
-    weight_kind: str = "sampling",
-    bins: int = 10,
-    binning: str = "width",
-    lower_is_positive: bool = False,
-    drop_missing: bool = False,
-) -> Calibrator:
-    """Fit a "sigmoid", "isotonic" or "binning" map. `rw.compare_calibrators` says which is best.
-
-    >>> import rocwise as rw
-    >>> rw.calibrate([0, 1, 0, 1], [1, 2, 3, 4], "isotonic").predict([0, 2.5, 3.5]).tolist()
-    [0.0, 0.5, 0.75]
-    """
-    sample = read_sample(
-        y_true,
-        {"y_score": y_score},
-        pos_label=pos_label,
-        sample_weight=sample_weight,
-        weight_kind=weight_kind,
-        lower_is_positive=bool(lower_is_positive),
-        drop_missing=drop_missing,
-    )
-    fitted = fit(
-        tally(sample, sample.scores["y_score"]), method, Binning(bins, binning), sample.positive
-    )
-    return replace(fitted, notes=(*sample.notes, *fitted.notes))
 
 
 def fit(counted: Tally, method: str, binning: Binning, positive: Label) -> Calibrator:

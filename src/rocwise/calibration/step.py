@@ -1,12 +1,13 @@
 """A calibrator as a scikit-learn estimator."""
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from rocwise.calibration.calibrators import calibrate
+from rocwise.calibration.calibrators import Calibrator
+from rocwise.calibration.fitting import calibrate
 from rocwise.core.arrays import as_vector
 from rocwise.core.errors import InputError, listing
 from rocwise.core.labels import canonical
@@ -42,7 +43,8 @@ class CalibrationStep(ClassifierMixin, TransformerMixin, BaseEstimator):  # type
         self.lower_is_positive = lower_is_positive
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike = None) -> Self:
-        self.calibrator_ = calibrate(y, X, sample_weight=sample_weight, **self.get_params())
+        fitted = calibrate(y, X, sample_weight=sample_weight, **self.get_params())
+        self.calibrator_ = cast(Calibrator, fitted)
         self.classes_ = np.unique(as_vector(y, "y"))
         if len(self.classes_) != 2:
             raise InputError(

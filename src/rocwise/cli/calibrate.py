@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +12,9 @@ def calibrate(
     label: options.Label = None,
     positive: options.Positive = None,
     score: Annotated[str | None, Option(metavar="COLUMN", help="The scores.")] = None,
+    class_scores: Annotated[
+        str | None, Option(metavar="COLUMNS", help="Or a score for each class: a,b,c or 'p_*'.")
+    ] = None,
     method: Annotated[
         str | None,
         Option(metavar="sigmoid|isotonic|binning", help="Without it, all three are compared."),
@@ -48,24 +50,24 @@ def calibrate(
     """
     from rocwise.calibration.maps import Binning
     from rocwise.cli.output import present
-    from rocwise.evaluation.loading import Columns, load
-    from rocwise.evaluation.recalibration import recalibration
+    from rocwise.evaluation.calibration_job import calibrate_table
+    from rocwise.evaluation.loading import Columns, Input
     from rocwise.inference.settings import Settings
     from rocwise.tables.table import ReadOptions
 
-    if score is None:
-        raise rw.InputError("Name the column of scores with --score.")
-    settings, reading = (
-        Settings(level=level, random_state=seed),
-        ReadOptions(sheet, encoding, decimal),
+    if (score is None) == (class_scores is None):
+        raise rw.InputError("Name the column of scores with --score, or else use --class-scores.")
+    result = calibrate_table(
+        Input(files, ReadOptions(sheet, encoding, decimal), labels, id),
+        Columns(label, score, (), weight, group),
+        class_scores,
+        positive,
+        (lower_is_positive, drop_missing, weight_kind),
+        (method, Binning(bins, binning), folds, Settings(level=level, random_state=seed)),
     )
-    (loaded,) = load(files, Columns(label, score, (), weight, group), positive, reading, labels, id)
-    sample = loaded.checked(lower_is_positive, drop_missing, weight_kind)
-    result = recalibration(sample, method, Binning(bins, binning), folds, settings)
-    calibrator = replace(result.calibrator, score=next(iter(loaded.scores)), inputs=loaded.paths)
     if save is not None:
-        calibrator.save(save)
-    present(replace(result, calibrator=calibrator), json, full)
+        result.calibrator.save(save)
+    present(result, json, full)
 
 
 def apply(

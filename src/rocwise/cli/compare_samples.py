@@ -35,7 +35,7 @@ def compare_samples(
       rocwise compare-samples validation.csv development.csv --label default --score pd
     """
     from rocwise.cli.output import present
-    from rocwise.evaluation.loading import Columns, load
+    from rocwise.evaluation.loading import Columns, Input
     from rocwise.evaluation.roc import roc_of
     from rocwise.tables.table import ReadOptions
 
@@ -44,6 +44,6 @@ def compare_samples(
     samples = {}
     reading = ReadOptions(sheet, encoding, decimal)
     for file in files:
-        (loaded,) = load(file, Columns(label, score, (), weight, group), positive, reading)
+        loaded = Input(file, reading).load(Columns(label, score, (), weight, group), positive)
         samples[str(file)] = roc_of(loaded.checked(lower_is_positive, drop_missing, weight_kind))
     present(rw.compare_samples(samples, margin=margin, interval=interval, level=level), json, full)

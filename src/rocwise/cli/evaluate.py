@@ -9,15 +9,29 @@ from rocwise.cli import options
 
 def evaluate(
     files: options.Files,
-    label: options.Label = None,
+    label: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="The truth. For several targets, a,b,c or 'y_*'."),
+    ] = None,
     positive: options.Positive = None,
     score: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="A model's scores. Repeat for more models.")
     ] = None,
     predicted: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="A model's predicted classes. Repeat for more models."),
+        Option(metavar="COLUMN", help="A model's classes or numbers. Repeat for more models."),
     ] = None,
+    class_scores: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[NAME=]COLUMNS",
+            help="A model's score for each class: cat,dog,fox or 'p_*'. Repeat for more models.",
+        ),
+    ] = None,
+    task: Annotated[
+        str,
+        Option(metavar="NAME", help="binary, multiclass, multilabel, multioutput or regression."),
+    ] = "auto",
     weight: options.Weight = None,
     weight_kind: options.WeightKind = "sampling",
     group: options.Group = None,
@@ -73,6 +87,18 @@ def evaluate(
         str | None,
         Option(metavar="pointwise|simultaneous", help="Add a band around each ROC curve."),
     ] = None,
+    order: Annotated[
+        str | None,
+        Option(metavar="LOW,MID,HIGH", help="Three ordered classes, for the ROC surface's volume."),
+    ] = None,
+    code: Annotated[
+        str,
+        Option(
+            metavar="NAME|FILE",
+            help="For the ECOC-AUC: exhaustive, one-vs-rest, one-vs-one, random, or a table.",
+        ),
+    ] = "exhaustive",
+    exact: Annotated[bool, Option("--exact", help="Never sample the ECOC-AUC's splits.")] = False,
     interval: options.Interval = "auto",
     level: options.Level = 0.95,
     resamples: options.Resamples = 2000,
@@ -88,7 +114,7 @@ def evaluate(
             "--output",
             "-o",
             metavar="FILE",
-            help="Write the report (.html), data (.json) or every threshold (.csv). Repeatable.",
+            help="Write the report (.html), data (.json) or a table (.csv). Repeatable.",
         ),
     ] = None,
     json: options.Json = False,
@@ -97,9 +123,11 @@ def evaluate(
     """Say how good each model is, how sure that is, and whether one beats another.
 
     \b
-    Example:
+    Examples:
       rocwise evaluate scores.csv --label outcome --positive Poor \\
               --score new --score old -o report.html
+      rocwise evaluate pets.csv --label animal --class-scores cat,dog,fox
+      rocwise evaluate houses.csv --label price --predicted fit --task regression
     """
     from rocwise.cli.output import present
     from rocwise.report.saving import check_report_path
@@ -111,6 +139,8 @@ def evaluate(
         label,
         score,
         predicted=predicted,
+        class_scores=class_scores,
+        task=task,
         pos_label=positive,
         sample_weight=weight,
         weight_kind=weight_kind,
@@ -128,6 +158,9 @@ def evaluate(
         at_sensitivity=at_sensitivity,
         interpolate=interpolate,
         band=band,
+        order=order,
+        code=code,
+        exact=exact,
         interval=interval,
         level=level,
         n_resamples=resamples,

@@ -13,7 +13,8 @@ Labels = Annotated[
     Path | None, Option("--labels", metavar="FILE", help="Another file, with the --label column.")
 ]
 Id = Annotated[
-    str | None, Option("--id", metavar="COLUMN", help="Matches the rows with those of --labels.")
+    str | None,
+    Option("--id", metavar="COLUMN", help="Names the rows, and matches them with --labels."),
 ]
 Label = Annotated[str | None, Option("--label", metavar="COLUMN", help="The true classes.")]
 Positive = Annotated[

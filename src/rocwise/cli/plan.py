@@ -49,7 +49,7 @@ def plan(
       rocwise plan pilot.csv --label y --score new --score old --power 0.9
     """
     from rocwise.cli.output import present
-    from rocwise.evaluation.loading import Columns, load
+    from rocwise.evaluation.loading import Columns, Input
     from rocwise.evaluation.planning import plan_from_sample
     from rocwise.tables.table import ReadOptions
 
@@ -69,8 +69,8 @@ def plan(
         raise rw.InputError(
             "Give either --auc, or a pilot file. A pilot sets the AUCs and the ratio."
         )
-    (loaded, *_) = load(
-        file, Columns(label, score), positive, ReadOptions(sheet, encoding, decimal)
-    )
+    source = Input(file, ReadOptions(sheet, encoding, decimal))
+    weka = [] if label or score else source.weka(positive)
+    loaded = weka[0] if weka else source.load(Columns(label, score), positive)
     sample = loaded.checked(lower_is_positive, drop_missing, "sampling")
     return present(plan_from_sample(sample, power, positives, level), json, notes=sample.notes)

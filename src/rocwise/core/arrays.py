@@ -12,7 +12,7 @@ LARGEST_EXACT_INTEGER = 2**53
 
 def as_vector(values: ArrayLike, name: str) -> Array:
     """One dimension, with no value rounded or turned into text. Copies only where it must."""
-    array = values if type(values) is np.ndarray else _convert(values, name)
+    array = as_array(values, name)
     if array.ndim == 1:
         return array
     if array.ndim == 2 and array.shape[1] == 1:
@@ -44,7 +44,9 @@ def is_missing(value: object) -> bool:
     )
 
 
-def _convert(values: ArrayLike, name: str) -> Array:
+def as_array(values: ArrayLike, name: str) -> Array:
+    if type(values) is np.ndarray:
+        return values
     if isinstance(values, Mapping | Set):
         raise InputError(
             f"{name} is a {type(values).__name__}. Pass a list or array, one value a row."

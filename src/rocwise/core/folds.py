@@ -6,6 +6,8 @@ from rocwise.core.errors import InputError, quoted
 from rocwise.core.results import Note
 from rocwise.core.types import Array
 
+_MOST_COUNTED_ROWS = 50_000_000
+
 
 def make_folds(
     classes: Array, groups: Array | None, folds: int, random_state: int
@@ -32,3 +34,15 @@ def make_folds(
     fold_of_unit = np.empty(len(holds), np.intp)
     fold_of_unit[order] = np.arange(len(holds)) % folds
     return fold_of_unit[units], notes
+
+
+def repeated_rows(weights: Array | None, are_counts: bool) -> Array | None:
+    """Counted rows must be able to fall into different folds, as the rows they stand for would."""
+    if weights is None or not are_counts:
+        return None
+    if weights.sum() > _MOST_COUNTED_ROWS:
+        raise InputError(
+            f"The counts add up to more than {_MOST_COUNTED_ROWS:,} rows, the limit for "
+            "cross-fitting. rw.calibrate fits them as they are."
+        )
+    return np.repeat(np.arange(len(weights)), weights.astype(np.int64))

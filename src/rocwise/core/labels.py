@@ -64,6 +64,8 @@ class Labels(NamedTuple):
 
 
 def read_labels(values: ArrayLike, name: str) -> Labels:
+    if isinstance(values, Labels):
+        return values
     library = type(values).__module__.partition(".")[0]
     if library == "pandas" and values.ndim == 1 and values.dtype.kind == "O":
         labels = _from_pandas(values, name)

@@ -5,6 +5,8 @@ from numbers import Real
 
 from rocwise.core.errors import InputError, quoted
 
+SCORE_KINDS = ("auto", "probability", "score")
+
 
 def check_level(level: float) -> None:
     if not (isinstance(level, Real) and 0.5 <= level < 1):

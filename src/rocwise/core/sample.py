@@ -1,29 +1,20 @@
 """The one place where labels, scores, predictions and weights are checked together."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from rocwise.core.arrays import read_only
-from rocwise.core.errors import InputError, check_choice, counted, listing, quoted
-from rocwise.core.groups import Groups, read_groups
+from rocwise.core.design import Column, Design, Sampling, Source, read_design
+from rocwise.core.errors import InputError, listing, quoted
+from rocwise.core.groups import Groups
 from rocwise.core.labels import Labels, find, indicator, read_labels
 from rocwise.core.results import Note
 from rocwise.core.scores import KEY_TYPES, Scores, has_nan, read_scores
 from rocwise.core.two_classes import choose_classes, tidy
 from rocwise.core.types import Array, ArrayLike, Label
-from rocwise.core.weights import Weights, check_counts, read_weights
-
-
-class Source(NamedTuple):
-    """How messages refer to the input."""
-
-    label: str = "y_true"
-    weight: str = "sample_weight"
-    groups: str = "groups"
-    model: Callable[[str], str] = str
-    row: Callable[[int], str] = lambda index: f"row {index + 1} (index {index})"
+from rocwise.core.weights import read_weights
 
 
 class Sample(NamedTuple):
@@ -41,6 +32,28 @@ class Sample(NamedTuple):
     groups: Array | None = None
     """Each row's cluster, as codes from 0."""
     subgroups: Mapping[str, Labels] = {}
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        is_positive: Array,
+        scores: dict[str, Scores],
+        predictions: dict[str, Array],
+        sides: tuple[Label, Label] = (0, 1),
+    ) -> "Sample":
+        return cls(
+            is_positive,
+            design.weights,
+            scores,
+            predictions,
+            *sides,
+            design.dropped,
+            list(design.notes),
+            design.weights_are_counts,
+            design.groups,
+            design.subgroups,
+        )
 
     @property
     def has_sampling_weights(self) -> bool:
@@ -69,9 +82,7 @@ class Sample(NamedTuple):
         )
 
 
-Column = Labels | Scores | Weights | Groups
-WEIGHT_KINDS = ("sampling", "frequency")
-_ARRAYS = Source()
+_PLAIN_ROWS = Sampling()
 
 
 def read_sample(
@@ -80,14 +91,10 @@ def read_sample(
     predictions: Mapping[str, ArrayLike] = {},
     *,
     pos_label: Label = None,
-    sample_weight: ArrayLike = None,
     lower_is_positive: bool | Collection[str] = False,
-    drop_missing: bool = False,
-    weight_kind: str = "sampling",
-    groups: ArrayLike = None,
-    by: Mapping[str, ArrayLike] = {},
-    source: Source = _ARRAYS,
+    sampling: Sampling = _PLAIN_ROWS,
 ) -> Sample:
+    source = sampling.source
     truth, notes = tidy(read_labels(y_true, source.label), source.label, pos_label)
     columns: list[tuple[str, Column]] = [(source.label, truth)]
     reversed_models = _reversed_models(lower_is_positive, scores)
@@ -102,50 +109,23 @@ def read_sample(
         guessed[model], merges = tidy(read_labels(values, name), name, pos_label)
         columns.append((name, guessed[model]))
         notes += merges
-    weights = counts = None
-    if sample_weight is not None:
-        weighting, rescalings = read_weights(sample_weight, source.weight, source.row)
-        weights, counts = weighting.values, weighting.nonzero()
-        columns.append((source.weight, weighting))
-        notes += rescalings
-    check_choice("weight kind", weight_kind, WEIGHT_KINDS)
-    if weights is not None and weight_kind == "frequency":
-        check_counts(weights, source.weight, source.row)
-    clusters = None if groups is None else read_groups(groups, source.groups)
-    columns += [] if clusters is None else [(source.groups, clusters)]
-    subgroups = {}
-    for key, values in by.items():
-        name = source.model(key)
-        subgroups[key], merges = tidy(read_labels(values, name), name, None, two_expected=False)
-        columns.append((name, subgroups[key]))
-        notes += merges
+    design = read_design(columns, sampling, notes)
+    if design.kept is not None:
+        truth = truth.take(design.kept)
+        scored = {model: column.take(design.kept) for model, column in scored.items()}
+        guessed = {model: column.take(design.kept) for model, column in guessed.items()}
 
-    keep, dropped = _rows_to_keep(columns, counts, drop_missing, source, notes)
-    if keep is not None:
-        truth = truth.take(keep)
-        scored = {model: column.take(keep) for model, column in scored.items()}
-        guessed = {model: column.take(keep) for model, column in guessed.items()}
-        weights = None if weights is None else read_only(weights[keep])
-        clusters = None if clusters is None else clusters.take(keep)
-        subgroups = {name: column.take(keep) for name, column in subgroups.items()}
+    sides, is_positive, called = settle_classes(truth, guessed, pos_label, source, design)
+    return Sample.of(design, is_positive, scored, called, sides)
 
-    def locate(index: int) -> str:
-        return source.row(index if keep is None else int(np.flatnonzero(keep)[index]))
 
-    sides = _two_classes(truth, guessed, pos_label, source, locate)
+def settle_classes(
+    truth: Labels, guessed: Mapping[str, Labels], pos_label: Label, source: Source, design: Design
+) -> tuple[tuple[Label, Label], Array, dict[str, Array]]:
+    """The negative and the positive class, the positive rows, and those each model calls so."""
+    sides = _two_classes(truth, guessed, pos_label, source, design)
     called = {model: _is_positive(column, sides) for model, column in guessed.items()}
-    return Sample(
-        _is_positive(truth, sides),
-        weights,
-        scored,
-        called,
-        *sides,
-        dropped,
-        notes,
-        weights_are_counts=weight_kind == "frequency",
-        groups=None if clusters is None else clusters.codes,
-        subgroups=subgroups,
-    )
+    return sides, _is_positive(truth, sides), called
 
 
 def ready_as_given(
@@ -163,11 +143,16 @@ def ready_as_given(
     if is_positive is None or has_nan(keys):
         return None
     if weights is not None:
-        checked, notes = read_weights(weights, _ARRAYS.weight, _ARRAYS.row)
+        checked, notes = read_weights(weights, _PLAIN_ROWS.source.weight, _PLAIN_ROWS.source.row)
         weights = checked.values
         if notes or not checked.all_positive or len(weights) != len(y_true):
             return None
     return keys, read_only(is_positive), weights
+
+
+def has_two_classes(truth: Labels) -> bool:
+    """At most two, once other spellings and the markers of missing values are read as such."""
+    return len(set(tidy(truth, "", None)[0].classes) - {None}) <= 2
 
 
 def _reversed_models(option: bool | Collection[str], models: Collection[str]) -> Collection[str]:
@@ -182,76 +167,22 @@ def _reversed_models(option: bool | Collection[str], models: Collection[str]) ->
     return names
 
 
-def _rows_to_keep(
-    columns: list[tuple[str, Column]],
-    counts: Array | None,
-    drop_missing: bool,
-    source: Source,
-    notes: list[Note],
-) -> tuple[Array | None, int]:
-    """A mask of the rows to use (None for all), and how many were dropped for missing values.
-
-    A row outside `counts` has weight zero: it is as good as deleted, whatever else it holds.
-    """
-    rows = _common_length(columns)
-    gaps = []
-    for name, column in columns:
-        missing = column.missing()
-        if missing is not None and counts is not None:
-            missing &= counts
-        if missing is not None and missing.any():
-            gaps.append((name, missing))
-    keep, dropped = counts, 0
-    if gaps:
-        found = "; ".join(
-            f"{name} has {counted(int(missing.sum()), 'missing value')}, first in "
-            f"{source.row(int(missing.argmax()))}"
-            for name, missing in gaps
-        )
-        if not drop_missing:
-            markers = "".join(f"{n.message} " for n in notes if n.code == "missing-labels")
-            raise InputError(
-                f"{found}. {markers}Fill them in, or leave those rows out with "
-                "--drop-missing (in Python, drop_missing=True)."
-            )
-        incomplete = np.logical_or.reduce([missing for _, missing in gaps])
-        keep = ~incomplete if counts is None else ~incomplete & counts
-        dropped = int(incomplete.sum())
-        message = f"Dropped {dropped:,} of {counted(rows, 'row')}, for every model: {found}."
-        notes.append(Note("dropped-missing", message))
-    if keep is not None and not keep.any():
-        raise InputError("No row is left to evaluate: each has a missing value or weight zero.")
-    return keep, dropped
-
-
-def _common_length(columns: list[tuple[str, Column]]) -> int:
-    (first, rows), *others = [(name, len(column[0])) for name, column in columns]
-    for name, length in others:
-        if length != rows:
-            raise InputError(
-                f"{first} has {counted(rows, 'row')} but {name} has {length:,}. "
-                "They must describe the same rows, in the same order."
-            )
-    if not rows:
-        raise InputError(f"{first} is empty, so there is nothing to evaluate.")
-    return rows
-
-
 def _two_classes(
     truth: Labels,
     guessed: Mapping[str, Labels],
     pos_label: Label,
     source: Source,
-    locate: Callable[[int], str],
+    design: Design,
 ) -> tuple[Label, Label]:
     classes = list(truth.classes)
     if len(classes) > 2:
         rarest = int(truth.counts().argmin())
+        first = source.row(design.input_row(int((truth.codes == rarest).argmax())))
         raise InputError(
             f"{source.label} has {len(classes):,} classes ({listing(classes)}), where two are "
             f"needed. The rarest, {quoted(classes[rarest])}, is first in "
-            f"{locate(int((truth.codes == rarest).argmax()))}. Correct the stray labels, or recode "
-            "the column to the class of interest and the rest."
+            f"{first}. Correct the stray labels or, for many classes, give a score for each with "
+            "--class-scores (in Python, class_scores= or rw.multiclass_auc)."
         )
     for model, column in guessed.items():
         unknown = [label for label in column.classes if find(label, classes) is None]
@@ -259,7 +190,8 @@ def _two_classes(
             raise InputError(
                 f"{source.model(model)} predicts {listing(unknown)}, but {source.label} holds "
                 f"{listing(truth.classes)}. Predictions must name the same two classes; pass "
-                "scores with --score (in Python, scores= or rw.roc)."
+                "scores with --score (in Python, scores= or rw.roc). If there are more classes, "
+                "say --task multiclass (in rw.confusion, classes=)."
             )
         classes += unknown
     return choose_classes(classes, source.label, pos_label)

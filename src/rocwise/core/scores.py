@@ -34,6 +34,12 @@ class Scores(NamedTuple):
     def take(self, rows: Array) -> "Scores":
         return Scores(read_only(self.keys[rows]), *self[1:])
 
+    def floats(self) -> Array:
+        """The keys, or the nearest floats to the scores where the keys are ranks."""
+        if self.levels is None:
+            return self.keys
+        return np.asarray(np.interp(self.keys, range(len(self.levels)), self.levels.astype(float)))
+
     def restore(self, keys: Array) -> Array:
         """The scores, as the user gave them, that these keys stand for."""
         values = 0.0 - keys if self.lower_is_positive else keys

@@ -1,6 +1,6 @@
 """Which of two classes is the positive one. It is named or self-evident, never guessed."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from rocwise.core.errors import InputError, listing, quoted, suggestion
 from rocwise.core.labels import Labels, canonical, find, folded
@@ -13,6 +13,7 @@ MISSING_MARKERS = frozenset(
 """Folded text that stands for a missing value, wherever it cannot be a class."""
 
 _ALSO_CLASSES = frozenset(["none", "-", "."])
+SURE_MARKERS = MISSING_MARKERS - _ALSO_CLASSES
 _SELF_EVIDENT = [(0, 1), (-1, 1), (False, True), ("no", "yes")]
 
 
@@ -31,10 +32,10 @@ def tidy(
     markers = MISSING_MARKERS - ({folded(pos_label)} if pos_label is not None else set())
     unmarked = [label for label in present if folded(label) not in markers]
     sure = [label for label in present if folded(label) not in markers - _ALSO_CLASSES]
-    if _evident_pair(unmarked) and len(set(map(folded, unmarked))) == 2:
+    if evident_pair(unmarked) and len(set(map(folded, unmarked))) == 2:
         return _merged(labels, unmarked, name)
-    if _evident_pair(present) or (sure and all(isinstance(label, int) for label in sure)):
-        return _merged(labels, present if _evident_pair(present) else sure, name)
+    if evident_pair(present) or (sure and all(isinstance(label, int) for label in sure)):
+        return _merged(labels, present if evident_pair(present) else sure, name)
     # Beside other words, NA may be a region and None a grade. Only where a third class could not
     # be evaluated anyway is NA taken for R's mark of a missing value.
     readings = [present, sure] if two_expected else [present]
@@ -46,7 +47,7 @@ def tidy(
 
 def choose_classes(classes: Sequence[Label], name: str, pos_label: Label) -> tuple[Label, Label]:
     """The negative and the positive class. The negative is None if no row holds or implies it."""
-    evident = _evident_pair(classes)
+    evident = evident_pair(classes)
     if pos_label is None:
         if evident is None:
             raise InputError(
@@ -67,7 +68,7 @@ def choose_classes(classes: Sequence[Label], name: str, pos_label: Label) -> tup
     )
 
 
-def _evident_pair(classes: Iterable[Label]) -> tuple[Label, Label] | None:
+def evident_pair(classes: Iterable[Label]) -> tuple[Label, Label] | None:
     """The classes as (negative, positive) if they are 0/1, -1/1, true/false or yes/no."""
     spelling = {folded(label): label for label in classes}
     for pair in _SELF_EVIDENT:
@@ -81,17 +82,18 @@ def _spelling_key(label: Label) -> str:
     """Equal for yes, Yes and YES. Nobody types hId for hid, so that keeps its own."""
     text = str(label)
     is_usual = text in (text.lower(), text.upper(), text.title(), text.capitalize())
-    return folded(label) if is_usual or _evident_pair([label]) else text
+    return folded(label) if is_usual or evident_pair([label]) else text
 
 
-def _merged(labels: Labels, real: list[Label], name: str) -> tuple[Labels, list[Note]]:
-    groups: dict[str, list[Label]] = {}
+def merge_spellings(
+    rows: Mapping[Label, int], real: Collection[Label], name: str, apart: Collection[Label] = ()
+) -> tuple[dict[Label, Label], list[Note]]:
+    """The commonest spelling of each real class. The other labels of `rows` mean missing."""
+    groups: dict[tuple[str, bool], list[Label]] = {}
+    fixed = set(apart)
     for label in real:
-        groups.setdefault(_spelling_key(label), []).append(label)
-    markers = [label for label in labels.classes if label is not None and label not in real]
-    if not markers and len(groups) == len(real):
-        return labels, []
-    rows = dict(zip(labels.classes, labels.counts(), strict=True))
+        key = (str(label), True) if label in fixed else (_spelling_key(label), False)
+        groups.setdefault(key, []).append(label)
     commonest: dict[Label, Label] = {}
     notes = []
     for group in groups.values():
@@ -99,6 +101,14 @@ def _merged(labels: Labels, real: list[Label], name: str) -> tuple[Labels, list[
         if len(group) > 1:
             message = f"{name} spells the class {quoted(chosen)} as {listing(group)}: read as one."
             notes.append(Note("merged-labels", message))
-    if markers:
+    if markers := [label for label in rows if label is not None and label not in commonest]:
         notes.append(Note("missing-labels", f"{name} holds {listing(markers)}, read as missing."))
+    return commonest, notes
+
+
+def _merged(labels: Labels, real: list[Label], name: str) -> tuple[Labels, list[Note]]:
+    if len(set(map(_spelling_key, real))) == len(labels.classes) - (None in labels.classes):
+        return labels, []
+    rows = dict(zip(labels.classes, labels.counts().tolist(), strict=True))
+    commonest, notes = merge_spellings(rows, real, name)
     return labels.renamed([commonest.get(label) for label in labels.classes]), notes

@@ -30,10 +30,7 @@ class Weights(NamedTuple):
 def read_weights(
     values: ArrayLike, name: str, locate: Callable[[int], str]
 ) -> tuple[Weights, list[Note]]:
-    column = read_scores(values, name, locate)
-    weights = column.keys.astype(np.float64, copy=False)
-    if column.levels is not None:
-        weights = np.interp(weights, np.arange(len(column.levels)), column.levels.astype(float))
+    weights = read_scores(values, name, locate).floats().astype(np.float64, copy=False)
     extremes = over_chunks(lambda w: (w.min(initial=math.inf), w.max(initial=0)), weights)
     smallest, largest = extremes[0] if len(extremes) == 1 else (np.min(extremes), np.max(extremes))
     if not (smallest >= 0 and largest < math.inf):  # Or one is missing.

@@ -1,4 +1,4 @@
-"""Run a saved calibrator on a new file."""
+"""Run what was saved on a new file."""
 
 import csv
 import os
@@ -8,15 +8,15 @@ from typing import Any
 
 import polars as pl
 
-from rocwise.calibration.calibrators import Calibrator
-from rocwise.calibration.saved import load
 from rocwise.core.errors import InputError, counted, listing, quoted
 from rocwise.core.files import check_output, replacing, user_path
 from rocwise.core.labels import find
 from rocwise.core.results import Note, Versioned
-from rocwise.core.scores import read_scores
+from rocwise.core.saved import Saved
+from rocwise.evaluation.additions import addition
+from rocwise.evaluation.saved import load
 from rocwise.tables.read import Reader
-from rocwise.tables.table import ReadOptions, Role, Table
+from rocwise.tables.table import ReadOptions, Table
 
 _SUFFIXES = (".csv", ".tsv", ".parquet")
 
@@ -25,12 +25,14 @@ _SUFFIXES = (".csv", ".tsv", ".parquet")
 class Applied(Versioned):
     output: str
     column: str
+    """The first of the `columns` that were added."""
+    columns: tuple[str, ...]
     rows: int
     notes: tuple[Note, ...]
 
 
 def apply(
-    saved: Calibrator | str | os.PathLike[str],
+    saved: Saved | str | os.PathLike[str],
     data: Any,
     output: str | os.PathLike[str],
     *,
@@ -40,46 +42,42 @@ def apply(
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> Applied:
-    """Copy a file's table to a .csv, .tsv or .parquet file, with the probabilities added last.
+    """Copy a file's table to a .csv, .tsv or .parquet file, with what is predicted added last.
 
-    `score` is by default the column that the calibrator was fitted to, and the new column's `name`
-    is that with "_calibrated" after it.
+    `score` is by default the column that was fitted to. A calibrator's new column is named after
+    that, with "_calibrated" at the end, unless `name` is given.
     """
-    calibrator = saved if isinstance(saved, Calibrator) else load(saved)
-    target, score = user_path(output), score or calibrator.score
+    saved, target = saved if isinstance(saved, Saved) else load(saved), user_path(output)
     reader = Reader(data, ReadOptions(sheet, encoding, decimal, with_all_as_stored=True))
     if not reader.paths:
-        raise InputError("rw.apply takes a file. For a data frame, use the calibrator's predict.")
-    inputs = (*reader.paths, *calibrator.inputs)
+        raise InputError("rw.apply takes a file. For a data frame, use .predict.")
+    inputs = (*reader.paths, *saved.inputs)
     check_output(target, inputs)
     if target.suffix.lower() not in _SUFFIXES:
         raise InputError(
             f"Cannot tell what to write to {target}. End its name in one of {listing(_SUFFIXES)}."
         )
-    if score is None:
-        raise InputError("Name the column of scores with --score (in Python, score=).")
-    table = reader.read([(score, Role.NUMBER)])
-    name = name or f"{table.names[0]}_calibrated"
-    if find(name, table.names) is not None:
+    request, compute = addition(saved, score, name)
+    table = reader.read(request)
+    used = len(request)
+    added = compute(table.names[:used], table.columns[:used], table.locate)
+    if taken := [new for new in added if find(new, table.names) is not None]:
         raise InputError(
-            f"{reader.name} has a column {quoted(name)} already. Choose another with --name."
+            f"{reader.name} has a column {quoted(taken[0])} already. Choose another with --name."
         )
-    scores = read_scores(table.columns[0], f"Column {quoted(table.names[0])}", table.locate)
-    added = pl.Series(calibrator.of(scores), nan_to_null=True)
-    if missing := added.null_count():
-        table.notes.append(
-            Note(
-                "missing-scores", f"{counted(missing, 'row')} had no score, and got no probability."
-            )
-        )
+    column, first = next(iter(added.items()))
+    if missing := first.null_count():
+        message = f"{counted(missing, 'row')} had no score, and got no prediction."
+        table.notes.append(Note("missing-scores", message))
     if table.weights is not None:
         table.names, table.columns = (
             [*table.names, "instance weights"],
             [*table.columns, table.weights],
         )
     with replacing(target, inputs) as temporary:
-        _write([*table.names[1:], name], [*table.columns[1:], added], table, temporary)
-    return Applied(str(target), name, len(added), tuple(table.notes))
+        names, columns = [*table.names[used:], *added], [*table.columns[used:], *added.values()]
+        _write(names, columns, table, temporary)
+    return Applied(str(target), column, tuple(added), len(first), tuple(table.notes))
 
 
 def _write(names: list[str], columns: list[pl.Series], like: Table, path: Path) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
 
 import numpy as np
 
+from rocwise.core.design import Sampling
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.labels import folded
 from rocwise.core.options import check_margin
@@ -106,11 +107,8 @@ def compare(
         {} if discrete else models,
         models if discrete else {},
         pos_label=pos_label,
-        sample_weight=sample_weight,
-        weight_kind=weight_kind,
-        groups=groups,
         lower_is_positive=lower_is_positive,
-        drop_missing=drop_missing,
+        sampling=Sampling(sample_weight, weight_kind, groups, drop_missing),
     )
     rows = Rows.of(sample)
     if chosen is AUC and not discrete and not settings.resamples:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rocwise.core.design import Sampling
 from rocwise.core.errors import InputError, listing, quoted
-from rocwise.core.labels import canonical, find
+from rocwise.core.labels import canonical, find, read_labels
 from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, frame, plain
-from rocwise.core.sample import read_sample
+from rocwise.core.sample import has_two_classes, read_sample
 from rocwise.core.types import ArrayLike, Label
 from rocwise.inference.estimates import estimate
 from rocwise.inference.evidence import CUT_SCORES, Evidence
@@ -25,6 +27,8 @@ from rocwise.ranking.tally import Tally
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from rocwise.evaluation.class_confusion import ClassConfusion
 
 
 @dataclass(frozen=True)
@@ -126,25 +130,25 @@ def confusion(
     pos_label: Label = None,
     sample_weight: ArrayLike = None,
     *,
+    classes: Sequence[Label] | None = None,
     weight_kind: str = "sampling",
     groups: ArrayLike = None,
     drop_missing: bool = False,
-) -> Confusion:
+) -> Confusion | ClassConfusion:
     """Count the true and false positives and negatives of predicted classes.
+
+    If `y_true` has more than two classes, or `classes` lists them, the result is their matrix.
 
     >>> import rocwise as rw
     >>> rw.confusion(["ill", "ill", "well"], ["ill", "well", "well"], "ill").metric("mcc").value
     0.5
     """
-    sample = read_sample(
-        y_true,
-        {},
-        {"y_pred": y_pred},
-        pos_label=pos_label,
-        sample_weight=sample_weight,
-        weight_kind=weight_kind,
-        groups=groups,
-        drop_missing=drop_missing,
-    )
+    sampling = Sampling(sample_weight, weight_kind, groups, drop_missing)
+    truth = read_labels(y_true, "y_true")
+    if classes is not None or (pos_label is None and not has_two_classes(truth)):
+        from rocwise.evaluation.class_confusion import class_confusion
+
+        return class_confusion(truth, y_pred, classes, pos_label, sampling)
+    sample = read_sample(truth, {}, {"y_pred": y_pred}, pos_label=pos_label, sampling=sampling)
     cut = Evidence.of_calls(sample, sample.predictions["y_pred"], Rows.if_clustered(sample))
     return replace(Confusion.of(cut, sample.positive, sample.negative), notes=tuple(sample.notes))

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rocwise.core.errors import InputError, listing, quoted
+from rocwise.core.design import Sampling, Source
+from rocwise.core.errors import InputError, quoted
 from rocwise.core.labels import find
 from rocwise.core.results import Note
-from rocwise.core.sample import Sample, Source, read_sample
+from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import ArrayLike, Label
+from rocwise.tables.frames import with_matrices_spread
 from rocwise.tables.join import read_joined
 from rocwise.tables.read import Reader
 from rocwise.tables.table import ReadOptions, Request, Role, Table
@@ -24,12 +26,13 @@ _INSTANCE_WEIGHTS = "instance weights"
 class Columns(NamedTuple):
     """As the user named them."""
 
-    label: str | None
+    label: Names
     scores: Names = ()
     predicted: Names = ()
     weight: str | None = None
     group: str | None = None
     by: Names = ()
+    id: str | None = None
 
 
 @dataclass
@@ -43,10 +46,13 @@ class Loaded:
     weight: dict[str, ArrayLike] = field(default_factory=dict)
     group: dict[str, ArrayLike] = field(default_factory=dict)
     by: dict[str, ArrayLike] = field(default_factory=dict)
+    ids: dict[str, ArrayLike] = field(default_factory=dict)
     locate: Callable[[int], str] = str
     notes: list[Note] = field(default_factory=list)
     paths: tuple[Path, ...] = ()
     pos_label: Label = None
+    weka_classes: Sequence[str] = ()
+    """If WEKA printed more than two, in which case the scores are theirs."""
 
     @property
     def label(self) -> str:
@@ -59,76 +65,86 @@ class Loaded:
             models = list(self.scores)
             found = {name: find(name, models) for name in names(lower_is_positive)}
             lower_is_positive = [name if i is None else models[i] for name, i in found.items()]
-        weight, group = (next(iter(one.items()), (None, None)) for one in (self.weight, self.group))
         sample = read_sample(
             self.truth[self.label],
             self.scores,
             self.predictions,
             pos_label=self.pos_label,
-            sample_weight=weight[1],
-            weight_kind=weight_kind,
-            groups=group[1],
-            by=self.by,
             lower_is_positive=lower_is_positive,
-            drop_missing=drop_missing,
-            source=Source(
-                _column(self.label), _column(weight[0]), _column(group[0]), _column, self.locate
-            ),
+            sampling=self.sampling(weight_kind, drop_missing),
         )
         return sample._replace(notes=self.notes + sample.notes)
 
+    def sampling(self, weight_kind: str, drop_missing: bool) -> Sampling:
+        weight, group = (next(iter(one.items()), (None, None)) for one in (self.weight, self.group))
+        source = Source(
+            _column(self.label), _column(weight[0]), _column(group[0]), _column, self.locate
+        )
+        return Sampling(weight[1], weight_kind, group[1], drop_missing, self.by, source)
 
-def load(
-    data: Any,
-    columns: Columns,
-    pos_label: Label,
-    options: ReadOptions,
-    labels: Any = None,
-    id: str | None = None,
-) -> list[Loaded]:
-    """The columns, once for each positive class: only WEKA's output can have more than one."""
-    reader = Reader(data, options)
-    roles = Role.LABEL, Role.NUMBER, Role.LABEL, Role.NUMBER, Role.TEXT, Role.LABEL
-    parts = [
-        [(name, role) for name in names(part)] for part, role in zip(columns, roles, strict=True)
-    ]
-    if not any(parts) and id is None and (predictions := reader.weka_predictions()):
-        return _from_weka(*predictions, pos_label, reader)
-    truth, models = parts[0], parts[1] + parts[2]
-    if len(truth) != 1 or len(parts[3]) > 1 or len(parts[4]) > 1:
-        raise InputError(
-            "Name one column of true classes with --label (in Python, label=), and at most one "
-            "each for weights and groups."
-        )
-    if not models:
-        raise InputError(
-            "Name a model's column with --score or --predicted (in Python, scores= or predicted=)."
-        )
-    others: Request = [column for part in parts[3:] for column in part]
-    paths = reader.paths
-    if labels is None and id is None:
-        table = reader.read([*truth, *models, *others])
-    elif labels is None or id is None:
-        raise InputError(
-            "--labels and --id (in Python, labels= and id=) go together: rows in two files are "
-            "matched by id, never by position."
-        )
-    else:
-        other = Reader(labels, replace(options, sheet_is_optional=True))
-        table, paths = (
-            read_joined(reader, other, _name(id), truth, models, others),
-            paths + other.paths,
-        )
-    _check_distinct(table.names[labels is not None : 1 + len(models)])
 
-    named = iter(zip(table.names, table.columns, strict=True))
-    found: list[Any] = [dict(next(named) for _ in part) for part in parts]
-    loaded = replace(
-        Loaded(*found), locate=table.locate, notes=table.notes, paths=paths, pos_label=pos_label
-    )
-    if not loaded.weight and table.weights is not None:
-        loaded.weight = {_INSTANCE_WEIGHTS: table.weights}
-    return [loaded]
+class Input:
+    """A table of predictions, perhaps with its labels in another, matched by id."""
+
+    def __init__(
+        self, data: Any, options: ReadOptions, labels: Any = None, id: str | None = None
+    ) -> None:
+        if labels is not None and id is None:
+            raise InputError(
+                "--labels needs --id (in Python, labels= and id=): rows in two files are matched "
+                "by id, never by position."
+            )
+        self._reader, self._id = Reader(with_matrices_spread(data), options), id
+        optional = replace(options, sheet_is_optional=True)
+        self._other = None if labels is None else Reader(with_matrices_spread(labels), optional)
+        self.paths = self._reader.paths + (self._other.paths if self._other else ())
+
+    def header(self, likely: Sequence[str]) -> list[str]:
+        hints = [(name, Role.TEXT) for name in ([self._id] if self._other else likely) if name]
+        readers = filter(None, (self._reader, self._other))
+        return list(dict.fromkeys(name for reader in readers for name in reader.header(hints)))
+
+    def weka(self, pos_label: Label) -> list[Loaded]:
+        """WEKA's predictions, if they are that: of two classes, once for each positive one."""
+        found = None if self._id else self._reader.weka_predictions()
+        return _from_weka(*found, pos_label, self._reader) if found else []
+
+    def load(self, columns: Columns, pos_label: Label, of_classes: Role = Role.LABEL) -> Loaded:
+        roles = of_classes, Role.NUMBER, of_classes, Role.NUMBER, Role.TEXT, Role.LABEL, Role.TEXT
+        parts = [
+            [(name, role) for name in names(part)]
+            for part, role in zip(columns, roles, strict=True)
+        ]
+        truth, models = parts[0], parts[1] + parts[2]
+        if not truth or len(parts[3]) > 1 or len(parts[4]) > 1:
+            raise InputError(
+                "Name the column of true classes with --label (in Python, label=), and at most one "
+                "each for weights and groups."
+            )
+        if not models:
+            raise InputError(
+                "Name a model's columns with --score, --predicted or --class-scores (in Python, "
+                "scores=, predicted= or class_scores=)."
+            )
+        others: Request = [column for part in parts[3:] for column in part]
+        if self._other is None:
+            table = self._reader.read([*truth, *models, *others])
+        else:
+            table = read_joined(self._reader, self._other, _name(self._id), truth, models, others)
+        _check_distinct(table.names[len(truth) if self._other else 0 : len(truth) + len(models)])
+
+        named = iter(zip(table.names, table.columns, strict=True))
+        found: list[Any] = [dict(next(named) for _ in part) for part in parts]
+        loaded = replace(
+            Loaded(*found),
+            locate=table.locate,
+            notes=table.notes,
+            paths=self.paths,
+            pos_label=pos_label,
+        )
+        if not loaded.weight and table.weights is not None:
+            loaded.weight = {_INSTANCE_WEIGHTS: table.weights}
+        return loaded
 
 
 def names(given: str | Iterable[str] | None) -> list[str]:
@@ -145,24 +161,22 @@ def _listed(given: Any) -> list[Any]:
 
 def _from_weka(table: Table, classes: list[str], pos_label: Label, reader: Reader) -> list[Loaded]:
     """One model, named after its file, with the decisions that WEKA made before it rounded."""
-    if len(classes) > 2:
-        raise InputError(
-            f"{reader.name} has {len(classes):,} classes ({listing(classes)}), and only two can be "
-            "evaluated. In Python, rw.read_dataset gives its columns."
-        )
     columns = dict(zip(table.names, table.columns, strict=True))
     model = Path(reader.name).stem
+    common = Loaded(
+        {"actual": columns["actual"]},
+        {name: columns[name] for name in classes if name in columns},
+        {model: columns["predicted"]},
+        locate=table.locate,
+        notes=table.notes,
+        paths=reader.paths,
+        pos_label=pos_label,
+    )
+    if len(classes) > 2:
+        return [replace(common, weka_classes=classes)]
     return [
-        Loaded(
-            {"actual": columns["actual"]},
-            scores={model: columns[positive]} if positive in columns else {},
-            predictions={model: columns["predicted"]},
-            locate=table.locate,
-            notes=table.notes,
-            paths=reader.paths,
-            pos_label=positive,
-        )
-        for positive in (classes if pos_label is None else [find_class(pos_label, classes)])
+        replace(common, scores={model: columns[one]} if one in columns else {}, pos_label=one)
+        for one in (classes if pos_label is None else [find_class(pos_label, classes)])
     ]
 
 

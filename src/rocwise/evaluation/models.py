@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rocwise.core.errors import InputError, check_choice, quoted
-from rocwise.core.options import check_threshold
+from rocwise.core.options import SCORE_KINDS, check_threshold
 from rocwise.core.sample import Sample
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.spread import Rows
@@ -12,8 +12,6 @@ from rocwise.metrics.at_cut import CUT_METRICS, ONE_POINT_AUC
 from rocwise.metrics.kinds import AnyMetric, CutMetric
 from rocwise.metrics.of_probabilities import PROBABILITY_METRICS
 from rocwise.metrics.of_scores import RANKING_METRICS
-
-SCORE_KINDS = ("auto", "probability", "score")
 
 
 class Model(NamedTuple):
@@ -59,10 +57,12 @@ def read_models(
     return models
 
 
+def evidence_for(models: Mapping[str, Model], metric: AnyMetric) -> dict[str, Evidence]:
+    return {name: found for name, model in models.items() if (found := model.evidence(metric))}
+
+
 def having(models: Mapping[str, Model], metric: AnyMetric) -> dict[str, Evidence]:
-    found = {
-        name: evidence for name, model in models.items() if (evidence := model.evidence(metric))
-    }
+    found = evidence_for(models, metric)
     if not found:
         raise lacking(metric)
     return found

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rocwise.core.errors import counted, listing, quoted
 from rocwise.core.results import Estimate, Note
 from rocwise.core.sample import Sample
+from rocwise.core.types import Array
 from rocwise.inference.auc_intervals import NO_VARIANCE
 from rocwise.inference.estimates import MAYBE_INVERTED
 from rocwise.inference.verdicts import Pair
@@ -12,10 +13,13 @@ from rocwise.metrics.of_probabilities import SMALLEST_PROBABILITY
 from rocwise.ranking.tally import Tally
 
 _FEW_ROWS = 30
+_MOST_NAMED = 8
 _CODES = {
     MAYBE_INVERTED: "maybe-inverted",
     "It is undefined:": "undefined",
     NO_VARIANCE: "no-delong-variance",
+    "splits sampled": "sampled-splits",
+    "average leaves out": "left-out",
     "replicates": "undefined-replicates",
 }
 
@@ -29,8 +33,12 @@ def sample_notes(sample: Sample) -> Iterator[Note]:
             yield Note("one-class", f"{message} Whatever needs both classes is undefined.")
         elif size < _FEW_ROWS and all(sizes.values()):
             yield Note(f"few-{side}s", f"With only {counted(size, side)}, every estimate is rough.")
-    if sample.groups is not None and (groups := int(sample.groups.max()) + 1) < _FEW_ROWS:
-        yield Note("few-groups", f"With only {counted(groups, 'group')}, the intervals are rough.")
+    yield from group_notes(sample.groups)
+
+
+def group_notes(groups: Array | None) -> Iterator[Note]:
+    if groups is not None and (count := int(groups.max()) + 1) < _FEW_ROWS:
+        yield Note("few-groups", f"With only {counted(count, 'group')}, the intervals are rough.")
 
 
 def estimate_notes(models: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Note]:
@@ -46,7 +54,7 @@ def estimate_notes(models: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Not
             metrics, names = concerned.setdefault((code, estimate.note), ({}, {}))
             metrics[metric] = names[model] = None
     for (code, note), (metrics, names) in concerned.items():
-        yield Note(code, f"{', '.join(metrics)} of {listing(names)}: {note}")
+        yield Note(code, f"{_some(list(metrics))} of {listing(names)}: {note}")
 
 
 def comparison_notes(pairs: Sequence[Pair], level: float) -> Iterator[Note]:
@@ -97,6 +105,11 @@ def _certain_and_wrong(tally: Tally) -> float:
     certain_not = tally.weights[tally.scores < SMALLEST_PROBABILITY, favoured]
     certain = tally.weights[1 - tally.scores < SMALLEST_PROBABILITY, 1 - favoured]
     return float(certain_not.sum() + certain.sum())
+
+
+def _some(metrics: Sequence[str]) -> str:
+    hidden = len(metrics) - _MOST_NAMED
+    return ", ".join(metrics[:_MOST_NAMED]) + f" and {hidden:,} more" * (hidden > 0)
 
 
 def _named(pairs: Sequence[Pair]) -> str:

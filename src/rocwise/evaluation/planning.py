@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 from statistics import NormalDist
 
+from rocwise.core.design import Sampling
 from rocwise.core.errors import InputError, quoted
 from rocwise.core.options import check_level
 from rocwise.core.results import Versioned
@@ -89,7 +90,7 @@ def plan_from_pilot(
         models,
         pos_label=pos_label,
         lower_is_positive=lower_is_positive,
-        drop_missing=drop_missing,
+        sampling=Sampling(drop_missing=drop_missing),
     )
     return plan_from_sample(sample, power, positives, level)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Unpack
@@ -9,9 +10,11 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from rocwise.calibration.calibrators import Calibrator, fit
+from rocwise.calibration.fitting import scored_classes
 from rocwise.calibration.maps import Binning
-from rocwise.core.errors import InputError, check_choice
-from rocwise.core.folds import make_folds
+from rocwise.core.design import Sampling
+from rocwise.core.errors import check_choice
+from rocwise.core.folds import make_folds, repeated_rows
 from rocwise.core.results import Estimate, Note, Result, Versioned, frame
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.scores import read_scores
@@ -34,8 +37,9 @@ from rocwise.ranking.tally import tally
 if TYPE_CHECKING:
     import polars as pl
 
+    from rocwise.calibration.per_class import ClassCalibrator
+
 _FITTED = ("sigmoid", "isotonic", "binning")  # From the simplest.
-_MOST_COUNTED_ROWS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Candidate(Result):
 class Recalibration(Versioned):
     rows: int
     positive: Label
+    """None for a score for each class."""
     folds: int
     random_state: int
     level: float
@@ -58,7 +63,7 @@ class Recalibration(Versioned):
     """Each method's Brier score against the scores' own, if they are probabilities."""
     recommended: str | None
     """A method, or "none" if calibrating does not clearly help. None if the method was given."""
-    calibrator: Calibrator
+    calibrator: Calibrator | ClassCalibrator
     """The recommended or given method, fitted to all the rows."""
     notes: tuple[Note, ...]
 
@@ -76,6 +81,7 @@ def compare_calibrators(
     method: str | None = None,
     *,
     pos_label: Label = None,
+    classes: Sequence[Label] | None = None,
     sample_weight: ArrayLike = None,
     weight_kind: str = "sampling",
     groups: ArrayLike = None,
@@ -93,30 +99,40 @@ def compare_calibrators(
     >>> rw.compare_calibrators(y, overconfident * 50).recommended
     'sigmoid'
     """
+    sampling = Sampling(sample_weight, weight_kind, groups, drop_missing)
+    how = method, Binning(bins, binning), folds, Settings(**options)
+    if classes is not None:
+        from rocwise.evaluation.class_recalibration import class_recalibration
+
+        model = scored_classes(y_true, y_score, classes, sampling, pos_label, lower_is_positive)
+        return class_recalibration(model, *how)
     sample = read_sample(
         y_true,
         {"y_score": y_score},
         pos_label=pos_label,
-        sample_weight=sample_weight,
-        weight_kind=weight_kind,
-        groups=groups,
         lower_is_positive=bool(lower_is_positive),
-        drop_missing=drop_missing,
+        sampling=sampling,
     )
-    return recalibration(sample, method, Binning(bins, binning), folds, Settings(**options))
+    return recalibration(sample, *how)
+
+
+def methods_to_try(method: str | None) -> tuple[str, ...]:
+    if method is None:
+        return _FITTED
+    check_choice("calibration method", method, _FITTED)
+    return (method,)
 
 
 def recalibration(
     sample: Sample, method: str | None, binning: Binning, folds: int, settings: Settings
 ) -> Recalibration:
     """For a sample with one model."""
-    if method is not None:
-        check_choice("calibration method", method, _FITTED)
-    sample = _row_by_row(sample)
+    methods = methods_to_try(method)
+    if (repeated := repeated_rows(sample.weights, sample.weights_are_counts)) is not None:
+        sample = sample.take(repeated)._replace(weights=None, notes=sample.notes)
     (scores,) = sample.scores.values()
     rows = Rows.of(sample)
     raw = Evidence.of_scores(sample, scores, rows)
-    methods = _FITTED if method is None else (method,)
     fitted = {name: fit(raw.tally, name, binning, sample.positive) for name in (*methods, "none")}
     fold_of_row, notes = make_folds(sample.is_positive, sample.groups, folds, settings.random_state)
     held_out, auc_changes = _cross_fit(sample, fold_of_row, methods, binning)
@@ -142,7 +158,7 @@ def recalibration(
     after = {name: candidate(one, auc_changes[name]) for name, one in evidence.items()}
     gains = brier_tests([(name, "none") for name in methods]) if raw.tally.in_unit_interval else []
     recommended = (
-        None if method else _recommend(after, gains, brier_tests([*combinations(methods, 2)]))
+        None if method else recommend(after, gains, brier_tests([*combinations(methods, 2)]))
     )
     notes += dict.fromkeys(note for one in fitted.values() for note in one.notes)
     notes += certainty_notes({name: one.tally for name, one in evidence.items()})
@@ -160,19 +176,6 @@ def recalibration(
         calibrator=calibrator,
         notes=(*sample_notes(sample), *notes),
     )
-
-
-def _row_by_row(sample: Sample) -> Sample:
-    """Counted rows must be able to fall into different folds, as the rows they stand for would."""
-    if sample.weights is None or not sample.weights_are_counts:
-        return sample
-    if sample.weights.sum() > _MOST_COUNTED_ROWS:
-        raise InputError(
-            f"The counts add up to more than {_MOST_COUNTED_ROWS:,} rows, the limit for "
-            "cross-fitting. rw.calibrate fits them as they are."
-        )
-    repeated = np.repeat(np.arange(len(sample.weights)), sample.weights.astype(np.int64))
-    return sample.take(repeated)._replace(weights=None, notes=sample.notes)
 
 
 def _cross_fit(
@@ -199,7 +202,7 @@ def _cross_fit(
     }
 
 
-def _recommend(after: dict[str, Candidate], gains: list[Pair], rivalries: list[Pair]) -> str:
+def recommend(after: dict[str, Candidate], gains: list[Pair], rivalries: list[Pair]) -> str:
     """The simplest method that gains a standard error, unless another such is shown to beat it."""
     helpful = [pair.first for pair in gains if pair.statistic < -1] if gains else list(after)
     beaten = {

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from rocwise.core.design import Sampling
 from rocwise.core.errors import InputError
 from rocwise.core.labels import folded
 from rocwise.core.lazy import lazy
@@ -222,11 +223,8 @@ def roc(
         y_true,
         {"y_score": y_score},
         pos_label=pos_label,
-        sample_weight=sample_weight,
-        weight_kind=weight_kind,
-        groups=groups,
         lower_is_positive=bool(lower_is_positive),
-        drop_missing=drop_missing,
+        sampling=Sampling(sample_weight, weight_kind, groups, drop_missing),
     )
     return roc_of(sample)
 

@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 
 from rocwise.core.arrays import read_only
+from rocwise.core.design import Sampling
 from rocwise.core.errors import ResultWarning
 from rocwise.core.sample import read_sample, ready_as_given
 from rocwise.core.types import Array, ArrayLike, Label
@@ -78,9 +79,8 @@ def _checked(
         y_true,
         {"y_score": y_score},
         pos_label=pos_label,
-        sample_weight=sample_weight,
         lower_is_positive=lower_is_positive,
-        drop_missing=drop_missing,
+        sampling=Sampling(sample_weight, drop_missing=drop_missing),
     )
     for note in sample.notes:
         warnings.warn(note.message, ResultWarning, stacklevel=3)

@@ -49,8 +49,12 @@ class Plan(NamedTuple):
         for (units, cells, weights, *_), gradient in zip(self.models, gradients, strict=True):
             own = gradient.ravel()[cells] * (1 if weights is None else weights)
             influence += own if units is None else np.bincount(units, own, len(influence))
-        squares, cubes = (float(np.sum(self.rates * influence**power)) for power in (2, 3))
-        return cubes / (6 * math.pow(squares, 1.5)) if squares > 1e-200 else 0.0
+        return acceleration(self.rates, influence)
+
+
+def acceleration(rates: Array, influence: Array) -> float:
+    squares, cubes = (float(np.sum(rates * influence**power)) for power in (2, 3))
+    return cubes / (6 * math.pow(squares, 1.5)) if squares > 1e-200 else 0.0
 
 
 def make_plan(models: Sequence[Evidence], stratified: bool) -> Plan:

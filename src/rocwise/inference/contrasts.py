@@ -122,9 +122,10 @@ def _guard(value: float, sides: Sequence[Side], variances: list[float], method: 
     for (spread, reach), own in zip(sides, variances, strict=True):
         variance += own * spread.leverage
         for part, distance, units in zip(spread.parts, reach, spread.units, strict=True):
-            room = _UNSEEN_ROW_VARIANCE * distance**2
-            variance += room
-            parts.append((part + room, units))
+            if units:
+                room = _UNSEEN_ROW_VARIANCE * distance**2
+                variance += room
+                parts.append((part + room, units))
     df = min(_satterthwaite(parts), *(spread.df for spread, _ in sides))
     return Yardstick(method, value, math.sqrt(variance), df)
 

@@ -38,7 +38,7 @@ def paired(
     values = {name: metric.of(model.tally) for name, model in models.items()}
     if uses_mcnemar(metric, rows, settings):
         right = {name: is_right(model) for name, model in models.items()}
-        return {(a, b): _mcnemar(right[a], right[b], rows) for a, b in pairs}
+        return {(a, b): mcnemar_of(right[a], right[b], rows) for a, b in pairs}
     influence = {n: m.influence(metric) for n, m in models.items() if not math.isnan(values[n])}
 
     def contrast(first: str, second: str) -> Contrast:
@@ -84,13 +84,14 @@ def from_spreads(
 
 
 def uses_mcnemar(metric: AnyMetric, rows: Rows, settings: Settings) -> bool:
-    plain_rows = rows.groups is None and (rows.weights is None or rows.are_counts)
-    return (
-        isinstance(metric, CutMetric)
-        and metric.name == "accuracy"
-        and plain_rows
-        and not settings.resamples
-    )
+    is_accuracy = isinstance(metric, CutMetric) and metric.name == "accuracy"
+    return is_accuracy and counts_rows(rows, settings)
+
+
+def counts_rows(rows: Rows, settings: Settings) -> bool:
+    """Whether the tests for counts of independent rows apply."""
+    is_unweighted = rows.weights is None or rows.are_counts
+    return is_unweighted and rows.groups is None and not settings.resamples
 
 
 def is_right(cut: Evidence) -> Array:
@@ -123,7 +124,7 @@ def _centre(
         values[i] = (positive - values[i] if is_positive[i] else values[i] - negative) * scale
 
 
-def _mcnemar(first: Array, second: Array, rows: Rows) -> Contrast:
+def mcnemar_of(first: Array, second: Array, rows: Rows) -> Contrast:
     def count(chosen: Array) -> int:
         return int(np.count_nonzero(chosen) if rows.weights is None else rows.weights[chosen].sum())
 

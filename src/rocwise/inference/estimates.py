@@ -10,7 +10,7 @@ from rocwise.inference.intervals import closed_form
 from rocwise.inference.resampled import bootstrap_estimate
 from rocwise.inference.settings import Settings
 from rocwise.inference.spread import Rows
-from rocwise.metrics.kinds import AnyMetric
+from rocwise.metrics.kinds import AnyMetric, Metric
 from rocwise.metrics.of_scores import AUC, GINI
 
 MAYBE_INVERTED = (
@@ -45,7 +45,7 @@ def without_interval(value: float, rows: Rows | None, settings: Settings) -> Est
     return Estimate(value, note=ONE_GROUP) if rows is not None and rows.clusters == 1 else None
 
 
-def annotated(found: Estimate, metric: AnyMetric) -> Estimate:
+def annotated(found: Estimate, metric: Metric) -> Estimate:
     if math.isnan(found.value):
         return Estimate(found.value, note=f"It is undefined: {metric.undefined_when}.")
     return with_note(found, MAYBE_INVERTED) if metric is AUC and found.value < 0.5 else found

@@ -6,7 +6,7 @@ from rocwise.core.results import Estimate
 from rocwise.inference.distributions import critical_value
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.spread import Spread
-from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric
+from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric, Metric
 from rocwise.ranking.tally import Tally, effective_size
 
 _PRIOR_WEIGHT = 10
@@ -27,19 +27,20 @@ def closed_form(evidence: Evidence, metric: AnyMetric, value: float, level: floa
         half_width = critical_value(level, df) * math.sqrt(variance * spread.leverage)
         ends, method = (value - half_width, value + half_width), "wald"
     elif high == math.inf:
-        ends = _count_interval(
-            value, variance, rows, z, unit=_LARGE_LOSS if metric.higher_is_better is False else 1
-        )
+        ends = count_interval(value, variance, rows, z, unit_of(metric))
     else:
         is_proportion = isinstance(metric, CutMetric) and metric.is_proportion
         low, high = (0.0, 1.0) if is_proportion else (low, high)
-        shares = share_interval((value - low) / (high - low), variance / (high - low) ** 2, rows, z)
-        ends = low + shares[0] * (high - low), low + shares[1] * (high - low)
+        ends = bounded_interval(value, variance, rows, z, (low, high))
         method = "wilson" if is_proportion else method
     lower = min(ends[0], value)
     if not isinstance(metric, CutMetric) and metric.excess is not None:
         lower = max(lower - metric.excess(evidence.coarse.tally, *spread.sizes), low)
     return Estimate(value, lower, max(ends[1], value), math.sqrt(variance), level, method)
+
+
+def unit_of(metric: Metric) -> float:
+    return _LARGE_LOSS if metric.higher_is_better is False else 1.0
 
 
 def rests_on(metric: AnyMetric, tally: Tally, spread: Spread) -> float:
@@ -52,6 +53,14 @@ def rests_on(metric: AnyMetric, tally: Tally, spread: Spread) -> float:
     if tally.squares is not None:
         rows = effective_size(rows, metric.fraction(Counts.of(tally.squares))[1])
     return float(max(rows / spread.design_effect, 1.0))
+
+
+def bounded_interval(
+    value: float, variance: float, rows: float, z: float, bounds: tuple[float, float]
+) -> tuple[float, float]:
+    low, width = bounds[0], bounds[1] - bounds[0]
+    shares = share_interval((value - low) / width, variance / width**2, rows, z)
+    return low + shares[0] * width, low + shares[1] * width
 
 
 def share_interval(share: float, variance: float, rows: float, z: float) -> tuple[float, float]:
@@ -72,7 +81,7 @@ def share_interval(share: float, variance: float, rows: float, z: float) -> tupl
     return centre - half_width if share else 0.0, centre + half_width if share < 1 else 1.0
 
 
-def _count_interval(
+def count_interval(
     value: float, variance: float, rows: float, z: float, unit: float
 ) -> tuple[float, float]:
     """The same for a sum with no upper bound, whose variance grows with its mean, as a count's."""

@@ -1,6 +1,6 @@
 """Bootstrap intervals for a metric, or for its difference between two models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -37,17 +37,20 @@ def bootstrap_estimate(
         values = [_values(metric, m.tally, w) for m, w in zip(models, weights, strict=True)]
         return values[0] - values[1] if values[1:] else values[0]
 
-    replicates = replicate(plan, statistic, settings)
+    def skewness() -> float:
+        signed = zip(_SIGNS, models, strict=False)
+        return plan.skewness([sign * metric.gradient(model.tally) for sign, model in signed])
+
+    return from_replicates(replicate(plan, statistic, settings), value, skewness, settings)
+
+
+def from_replicates(
+    replicates: Array, value: float, skewness: Callable[[], float], settings: Settings
+) -> Resampled | None:
     defined = replicates[~np.isnan(replicates)]
     if len(defined) < 2 or np.ptp(defined) <= 1e-14:
         return None
-    bias = skew = 0.0
-    if settings.interval == "bca":
-        bias = _deviate(defined, value)
-        gradients = [
-            sign * metric.gradient(m.tally) for sign, m in zip(_SIGNS, models, strict=False)
-        ]
-        skew = plan.skewness(gradients)
+    bias, skew = (_deviate(defined, value), skewness()) if settings.interval == "bca" else (0, 0)
     z = bias + critical_value(settings.level) * np.array([-1, 1])
     z = bias + z / np.maximum(1 - skew * z, 1e-9)
     low, high = np.quantile(defined, [NormalDist().cdf(end) for end in z]).tolist()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise.core.compile import kernel, summing_kernel
+from rocwise.core.design import Design
 from rocwise.core.sample import Sample
 from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array
@@ -46,7 +47,7 @@ class Spread(NamedTuple):
 
     @property
     def parts(self) -> ByClass:
-        """Each class's part of the variance. NaN for a class in fewer than two units."""
+        """Each class's part of the variance. NaN for a class that is in one unit only."""
         return _corrected(self.squares[0], self.units[0]), _corrected(
             self.squares[1], self.units[1]
         )
@@ -68,7 +69,7 @@ class Spread(NamedTuple):
 
 
 def _corrected(squares: float, units: float) -> float:
-    return squares * units / (units - 1) if units > 1 + 1e-9 else math.nan
+    return squares * units / (units - 1) if units > 1 + 1e-9 else math.nan if units else 0.0
 
 
 def _degrees_of_freedom(clusters: int, by_influence: float, by_size: float) -> float:
@@ -119,6 +120,12 @@ class Rows:
         return cls(sample.is_positive, sample.weights, sample.weights_are_counts, sample.groups)
 
     @classmethod
+    def as_one_class(cls, design: Design) -> "Rows":
+        """For the tasks that have no positives and negatives."""
+        none = np.zeros(design.length, np.bool_)
+        return cls(none, design.weights, design.weights_are_counts, design.groups)
+
+    @classmethod
     def if_clustered(cls, sample: Sample) -> "Rows | None":
         return None if sample.groups is None else cls.of(sample)
 
@@ -131,6 +138,13 @@ class Rows:
             negatives, positives = self._by_class(self._multipliers * influence**2)
         independent = Spread(value, (negatives, positives), self.sizes, self.sizes)
         return independent if self.groups is None else self._clustered(independent, influence)
+
+    def carriers(self, influence: Array) -> float:
+        """How many equal parts the variance would have, were it as uncertain as it is."""
+        squares = (influence / (np.abs(influence).max() or 1)) ** 2
+        weighted = squares if self._multipliers is None else squares * self._multipliers
+        fourths = weighted * (squares if self.are_counts else weighted)
+        return effective_size(float(weighted.sum()), float(fourths.sum()))
 
     def _clustered(self, independent: Spread, influence: Array) -> Spread:
         sums, weights = self._by_cluster(influence), self.cluster_weights
@@ -160,10 +174,10 @@ class Rows:
 
     def _leverage(self, sums: Array, units: ByClass, together: float) -> float:
         """The jackknife's variance over what it would be if the clusters were of one size."""
-        if min(units) < 2 or not together:
+        if 1 in units or not together:
             return 1.0
-        rest = np.maximum(1 - self.cluster_weights / self.totals, _LEAST_REST)
-        left_out = sums / rest * (1 - 1 / np.array(units))
+        rest = np.maximum(1 - self.cluster_weights / [t or 1 for t in self.totals], _LEAST_REST)
+        left_out = sums / rest * (1 - 1 / np.maximum(units, 1))
         return max(float(np.sum(left_out.sum(axis=1) ** 2)) / together, 1.0)
 
     def _by_cluster(self, values: Array) -> Array:

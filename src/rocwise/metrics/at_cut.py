@@ -131,6 +131,15 @@ CUT_METRICS = (
         is_proportion=True,
     ),
     fbeta(1),
+    CutMetric(
+        "jaccard",
+        "Jaccard index",
+        "TP / (TP + FP + FN)",
+        lambda c: (c.tp, c.flagged + c.fn),
+        undefined_when="no row is positive or called positive",
+        is_proportion=True,
+        aliases=("iou",),
+    ),
     _mean_recall("balanced_accuracy", "Balanced accuracy", "(recall + specificity) / 2"),
     CutMetric(
         "mcc",

@@ -91,11 +91,23 @@ class CutMetric(Metric):
         return float(numerator / denominator) if denominator else math.nan
 
     def gradient(self, tally: Tally) -> Array:
-        """By an imaginary step in each cell, which is exact and needs no second formula."""
-        step = _STEP * tally.weights.sum()
-        stepped = tally.weights + 1j * step * np.eye(4).reshape(4, 2, 2)
-        numerator, denominator = self.fraction(Counts.of(stepped))
-        return np.reshape((numerator / denominator).imag / step, (2, 2))
+        return self.slopes(tally.weights)
+
+    def slopes(self, weights: Array) -> Array:
+        """The gradient for a tally's weights, or for a stack of them along further axes."""
+
+        def ratio(cells: Array) -> Any:
+            numerator, denominator = self.fraction(Counts(cells[1], cells[0], cells[3], cells[2]))
+            return numerator / denominator
+
+        return derivatives(ratio, weights.reshape(4, *weights.shape[2:])).reshape(weights.shape)
+
+
+def derivatives(function: Callable[[Array], Any], at: Array) -> Array:
+    """For each argument `at[i]`, by an imaginary step: exact, and with no second formula."""
+    step = _STEP * np.abs(at).sum(axis=0)
+    nudges = np.multiply.outer(np.eye(len(at)), 1j * step)
+    return np.asarray(function(at[:, None] + nudges).imag / step)
 
 
 @dataclass(frozen=True, eq=False)

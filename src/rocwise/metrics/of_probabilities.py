@@ -68,7 +68,7 @@ def _loss(
     return _metric(name, title, definition, of, gradient, **more)
 
 
-def _log(probability: Array) -> Array:
+def safe_log(probability: Array) -> Array:
     return np.asarray(np.log(np.maximum(probability, SMALLEST_PROBABILITY)))
 
 
@@ -83,7 +83,7 @@ LOG_LOSS = _loss(
     "log_loss",
     "Log loss",
     "The mean of -ln(probability of the true class), with probabilities kept above 2^-52",
-    lambda probability: -_log(probability),
+    lambda probability: -safe_log(probability),
     bounds=(0.0, math.inf),
     aliases=("cross_entropy",),
 )
@@ -174,7 +174,7 @@ def _mce_excess(tally: Tally, negatives: float, positives: float) -> float:
 def _logits(tally: Tally) -> Array:
     def logits(scores: Array) -> Array:
         negative, positive = _both_classes(scores, tally.lower_is_positive)
-        return np.asarray(_log(positive) - _log(negative))
+        return np.asarray(safe_log(positive) - safe_log(negative))
 
     return np.concatenate(over_chunks(logits, tally.scores))
 

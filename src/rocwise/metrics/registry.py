@@ -1,23 +1,63 @@
 """Find a metric by its name, an alias, or a name with parameters such as `partial_auc(0,0.1)`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from rocwise.core.errors import InputError, quoted, suggestion
 from rocwise.metrics.at_cut import CUT_METRICS, ONE_POINT_AUC, fbeta
-from rocwise.metrics.kinds import AnyMetric
+from rocwise.metrics.kinds import AnyMetric, Metric
 from rocwise.metrics.of_probabilities import PROBABILITY_METRICS
 from rocwise.metrics.of_scores import RANKING_METRICS, partial_auc, rate_at
 
+Kind = TypeVar("Kind", bound=Metric, covariant=True)
 
-class Family(NamedTuple):
+
+class Family(NamedTuple, Generic[Kind]):
     """Metrics that differ only in their parameters."""
 
-    make: Callable[..., AnyMetric]
+    make: Callable[..., Kind]
     example: dict[str, float]
 
+
+class Registry(Generic[Kind]):
+    def __init__(self, metrics: Iterable[Kind], families: Mapping[str, Family[Kind]]) -> None:
+        self.metrics, self.families = tuple(metrics), families
+        self._by_name = {name: one for one in self.metrics for name in (one.name, *one.aliases)}
+
+    @property
+    def names(self) -> list[str]:
+        return [*self._by_name, *self.families]
+
+    def get(self, text: str, **parameters: float) -> Kind | None:
+        head, _, arguments = str(text).strip().lower().removesuffix(")").partition("(")
+        name = re.sub(r"[ -]", "_", head.strip())
+        if name in self._by_name and not (name in self.families and (arguments or parameters)):
+            if arguments or parameters:
+                raise InputError(f"The metric {name} takes no parameters.")
+            return self._by_name[name]
+        for pattern, family_name in _SHORTHANDS.items():
+            if short := re.fullmatch(pattern, name):
+                name, arguments = family_name, short[1]
+        if name not in self.families:
+            return None
+        family = self.families[name]
+        try:
+            if arguments:
+                given = map(float, arguments.split(","))
+                parameters = dict(zip(family.example, given, strict=True))
+            values = [float(parameters[parameter]) for parameter in family.example]
+        except (KeyError, TypeError, ValueError):
+            example = ",".join(map(str, family.example.values()))
+            raise InputError(
+                f"The metric {name} needs {' and '.join(family.example)}, as in {name}({example}). "
+                f"It was given as {quoted(text)}."
+            ) from None
+        return family.make(*values)
+
+
+_SHORTHANDS = {r"f(\d+(?:\.\d+)?)": "fbeta", r"top_?(\d+)(?:_accuracy)?": "top_k_accuracy"}
 
 METRICS: tuple[AnyMetric, ...] = (
     *RANKING_METRICS,
@@ -27,7 +67,7 @@ METRICS: tuple[AnyMetric, ...] = (
 )
 
 _LOW_FPR, _HIGH_TPR = {"low": 0, "high": 0.1}, {"low": 0.9, "high": 1}
-FAMILIES = {
+FAMILIES: dict[str, Family[AnyMetric]] = {
     "partial_auc": Family(partial_auc, _LOW_FPR),
     "partial_auc_mcclish": Family(partial(partial_auc, standardized=True), _LOW_FPR),
     "partial_auc_tpr": Family(partial(partial_auc, along_tpr=True), _HIGH_TPR),
@@ -39,31 +79,13 @@ FAMILIES = {
     "fbeta": Family(fbeta, {"beta": 2}),
 }
 
-_BY_NAME = {name: metric for metric in METRICS for name in (metric.name, *metric.aliases)}
+BINARY = Registry(METRICS, FAMILIES)
 
 
 def find_metric(text: str, **parameters: float) -> AnyMetric:
-    head, _, arguments = str(text).strip().lower().removesuffix(")").partition("(")
-    name = re.sub(r"[ -]", "_", head.strip())
-    if name in _BY_NAME:
-        if arguments or parameters:
-            raise InputError(f"The metric {name} takes no parameters.")
-        return _BY_NAME[name]
-    if re.fullmatch(r"f\d+(\.\d+)?", name):
-        name, arguments = "fbeta", name[1:]
-    if name not in FAMILIES:
-        raise InputError(
-            f"Unknown metric {quoted(text)}. {suggestion(name, [*_BY_NAME, *FAMILIES])}"
-        )
-    family = FAMILIES[name]
-    try:
-        if arguments:
-            parameters = dict(zip(family.example, map(float, arguments.split(",")), strict=True))
-        values = [float(parameters[parameter]) for parameter in family.example]
-    except (KeyError, TypeError, ValueError):
-        example = ",".join(map(str, family.example.values()))
-        raise InputError(
-            f"The metric {name} needs {' and '.join(family.example)}, as in {name}({example}). "
-            f"It was given as {quoted(text)}."
-        ) from None
-    return family.make(*values)
+    """A metric of two classes."""
+    found = BINARY.get(text, **parameters)
+    if found is None:
+        name = str(text).partition("(")[0]
+        raise InputError(f"Unknown metric {quoted(text)}. {suggestion(name, BINARY.names)}")
+    return found

@@ -5,73 +5,92 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rocwise.core.errors import InputError, check_choice
+from rocwise.evaluation.class_confusion import ClassConfusion
 from rocwise.evaluation.confusion import Confusion
+from rocwise.evaluation.findings import Findings
 from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.roc import Roc
+from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.inference.reliability import Reliability
 from rocwise.metrics.curves import CURVE_AXES
 from rocwise.report import style
 from rocwise.report.curve_figures import draw_curves
 from rocwise.report.interval_figures import draw_forest, draw_reliability
+from rocwise.report.task_figures import TASK_FIGURES, draw_task, main_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Plottable = Evaluation | Roc | Confusion | Recalibration
+Plottable = Evaluation | TaskEvaluation | Roc | Confusion | ClassConfusion | Recalibration
+
+_ROW_FIGURES = ("forest", "parts")
 
 
-def plot(result: Plottable, kind: str = "roc", ax: Axes | None = None) -> Axes:
-    """Draw the "roc", "pr", "det", "gain", "lift", "reliability" or "forest" figure of a result."""
-    check_choice("figure", kind, [*CURVE_AXES, "reliability", "forest"])
+def plot(
+    result: Plottable, kind: str | None = None, ax: Axes | None = None, *, model: str | None = None
+) -> Axes:
+    """Draw a figure of a result, by default its main one.
+
+    Two classes have "roc", "pr", "det", "gain", "lift" and "reliability". The other tasks have
+    "roc", "reliability", "class-reliability", "confusion", "errors", "parts", "predicted" and
+    "residuals"; where one shows a single model, `model` names it. Subgroups have "forest".
+    """
+    kind = kind or main_figure(result)
+    check_choice("figure", kind, dict.fromkeys([*CURVE_AXES, *TASK_FIGURES, "forest"]))
     if ax is not None:
-        style.legend(ax, _draw(result, kind, ax), loc="best")
+        if lines := _draw(result, kind, model, ax):
+            style.legend(ax, lines, loc="best")
         return ax
     from matplotlib import pyplot
 
-    return _fill(pyplot.figure(), result, kind)
+    return _fill(pyplot.figure(), result, kind, model)
 
 
-def figure(result: Plottable, kind: str) -> Figure:
+def figure(result: Plottable, kind: str, model: str | None = None) -> Figure:
     """A figure for saving, which touches neither pyplot nor the screen."""
     from matplotlib.figure import Figure
 
     made = Figure()
-    _fill(made, result, kind)
+    _fill(made, result, kind, model)
     return made
 
 
-def _fill(empty: Figure, result: Plottable, kind: str) -> Axes:
+def _fill(empty: Figure, result: Plottable, kind: str, model: str | None) -> Axes:
     """Lay out in inches, with the legend under the axes where it hides nothing."""
     ax = empty.add_subplot()
-    lines = _draw(result, kind, ax)
-    left, across, up, top = 0.7, 3.9, 3.9, 0.35
-    if kind == "forest":
-        left, across, up = (
-            0.4 + 0.075 * max(len(t.get_text()) for t in ax.get_yticklabels()),
-            4.6,
-            len(ax.get_yticks()) * (0.2 + 0.1 * len(lines)),
-        )
-    under = 0.65 + 0.2 * len(lines)
+    lines = _draw(result, kind, model, ax)
+    widest = 0.075 * max((style.width(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
+    left, across, up, top, labels = max(0.45 + widest, 0.7), 3.9, 3.9, 0.35, 0.55
+    if kind in _ROW_FIGURES:
+        across, up = 4.6, len(ax.get_yticks()) * (0.2 + 0.1 * len(lines))
+    elif any(tick.get_rotation() for tick in ax.get_xticklabels()):
+        labels += 0.7 * widest
+    columns = 2 if len(lines) > 6 and max(len(line.get_label()) for line in lines) < 26 else 1
+    under = labels + 0.1 + 0.2 * -(-len(lines) // columns)
     width, height = left + across + 0.15, under + up + top
     empty.set_size_inches(width, height)
     ax.set_position((left / width, under / height, across / width, up / height))
-    anchor = -0.5 / across, -0.55 / up
-    style.legend(ax, lines, loc="upper left", bbox_to_anchor=anchor, frameon=False)
+    if lines:
+        anchor = -0.5 / across, -labels / up
+        style.legend(
+            ax, lines, loc="upper left", bbox_to_anchor=anchor, frameon=False, ncols=columns
+        )
     return ax
 
 
-def _draw(result: Plottable, kind: str, ax: Axes) -> list[Any]:
-    if kind == "reliability":
-        return draw_reliability(_diagrams(result), ax)
-    if kind == "forest" and isinstance(result, Evaluation):
+def _draw(result: Plottable, kind: str, model: str | None, ax: Axes) -> list[Any]:
+    if kind == "forest" and isinstance(result, Findings):
         return draw_forest(result, ax)
-    if kind != "forest" and isinstance(result, Evaluation | Roc | Confusion):
+    if isinstance(result, TaskEvaluation | ClassConfusion):
+        return draw_task(result, kind, model, ax)
+    if kind == "reliability":
+        of_top_label = isinstance(result, Recalibration) and result.positive is None
+        return draw_reliability(_diagrams(result), ax, of_top_label)
+    if kind in CURVE_AXES and isinstance(result, Evaluation | Roc | Confusion):
         return draw_curves(result, kind, ax)
-    raise InputError(
-        f"A {type(result).__name__} has no {kind} figure. rw.evaluate's result has all."
-    )
+    raise InputError(f"This {type(result).__name__} has no {kind} figure.")
 
 
 def _diagrams(result: Plottable) -> dict[str, Reliability]:

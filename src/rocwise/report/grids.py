@@ -4,19 +4,24 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rocwise.core.results import Estimate
+from rocwise.evaluation.findings import Findings, ModelFindings
 from rocwise.evaluation.results import Evaluation, ModelResult
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.inference.verdicts import Pair
 from rocwise.metrics.kinds import CutMetric
-from rocwise.metrics.registry import find_metric
 from rocwise.ranking.hull import Hull
 from rocwise.report import text
+from rocwise.tasks.registry import any_metric
 
 _SHORT = {
     "average_precision": "Avg prec.",
     "brier": "Brier",
     "ece": "Calib. error",
     "calibration_slope": "Calib. slope",
+    "top_label_ece": "Calib. error",
+    "balanced_accuracy": "Balanced acc.",
+    "vus": "VUS",
+    "average_precision_macro": "Avg prec., macro",
     "observed_over_expected": "Observed/expected",
 }
 
@@ -33,7 +38,7 @@ class Grid(NamedTuple):
 
 
 def title(metric: str) -> str:
-    return _SHORT.get(metric) or find_metric(metric).title
+    return _SHORT.get(metric) or any_metric(metric).title
 
 
 def by_model(
@@ -42,7 +47,7 @@ def by_model(
     """A row for each model that has any of these metrics, and a column for each that any has."""
     metrics = [metric for metric in metrics if any(metric in found for found in models.values())]
     rows = [
-        [Cell(name), *(_estimate(found.get(metric)) for metric in metrics)]
+        [Cell(name), *(estimate_cell(found.get(metric)) for metric in metrics)]
         for name, found in models.items()
         if not found.keys().isdisjoint(metrics)
     ]
@@ -52,18 +57,23 @@ def by_model(
 def by_metric(columns: Mapping[str, Mapping[str, Estimate]], at_cut: bool) -> Grid:
     """A row for each metric that needs a cut, or for each that does not."""
     names = dict.fromkeys(name for found in columns.values() for name in found)
-    metrics = [m for m in map(find_metric, names) if isinstance(m, CutMetric) == at_cut]
+    return of_metrics(columns, [n for n in names if isinstance(any_metric(n), CutMetric) == at_cut])
+
+
+def of_metrics(columns: Mapping[str, Mapping[str, Estimate]], names: Sequence[str]) -> Grid:
+    """A row for each of these metrics that any column has."""
+    metrics = [any_metric(n) for n in names if any(n in found for found in columns.values())]
     columns = {
         key: found for key, found in columns.items() if any(m.name in found for m in metrics)
     }
     rows = [
-        [Cell(metric.title), *(_estimate(found.get(metric.name)) for found in columns.values())]
+        [Cell(metric.title), *(estimate_cell(found.get(metric.name)) for found in columns.values())]
         for metric in metrics
     ]
     return Grid(["Metric", *columns], rows)
 
 
-def model_metrics(result: Evaluation) -> dict[str, dict[str, Estimate]]:
+def model_metrics(result: Findings[ModelFindings]) -> dict[str, dict[str, Estimate]]:
     return {name: model.metrics for name, model in result.models.items()}
 
 
@@ -88,13 +98,13 @@ def comparisons(pairs: Sequence[Pair], brief: bool = False) -> Grid:
     rows = [
         [
             Cell(f"{pair.first} - {pair.second}"),
-            _estimate(pair.difference, signed=True),
+            estimate_cell(pair.difference, signed=True),
             *(Cell(text.p_value(column[index]), numeric=True) for column in p_values.values()),
             Cell(pair.verdict),
         ]
         for index, pair in enumerate(pairs)
     ]
-    difference = f"{find_metric(pairs[0].metric).title} difference"
+    difference = f"{any_metric(pairs[0].metric).title} difference"
     return Grid(["Pair", difference, *p_values, "Verdict"], rows)
 
 
@@ -103,8 +113,8 @@ def operating_points(result: Evaluation) -> Grid:
         [
             Cell(f"{name}, {point.kept} >= {point.at_least:g}"),
             Cell("interpolated" if point.interpolated else str(point.threshold), numeric=True),
-            _estimate(point.sensitivity),
-            _estimate(point.specificity),
+            estimate_cell(point.sensitivity),
+            estimate_cell(point.specificity),
         ]
         for name, model in result.models.items()
         for point in model.operating_points
@@ -124,7 +134,7 @@ def against_rest(column: str, groups: Sequence[Subgroup]) -> list[Grid]:
                     [
                         Cell(shown + " (too small)" * group.too_small),
                         Cell(f"{group.rows:,}", numeric=True),
-                        _estimate(model.metrics[pair.metric]),
+                        estimate_cell(model.metrics[pair.metric]),
                         Cell(text.p_value(pair.p_verdict), numeric=True),
                         Cell(pair.verdict),
                     ]
@@ -178,7 +188,7 @@ def stretches(hull: Hull) -> Grid:
     return Grid(["Best choice", "False positive rate", "True positive rate"], rows)
 
 
-def _estimate(estimate: Estimate | None, signed: bool = False) -> Cell:
+def estimate_cell(estimate: Estimate | None, signed: bool = False) -> Cell:
     if estimate is None:
         return Cell("-", numeric=True)
     return Cell(text.number(estimate.value, signed), text.interval(estimate, signed), numeric=True)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.core.errors import InputError
-from rocwise.evaluation.results import Evaluation
+from rocwise.evaluation.findings import Findings, ModelFindings
 from rocwise.inference.reliability import Reliability
-from rocwise.metrics.registry import find_metric
 from rocwise.report import style
+from rocwise.tasks.registry import any_metric
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +20,9 @@ MOST_FOREST_ROWS = 40
 _STRIP = 0.16  # The height of each class's distribution, beyond the unit square.
 
 
-def draw_reliability(diagrams: Mapping[str, Reliability], ax: Axes) -> list[Any]:
+def draw_reliability(
+    diagrams: Mapping[Any, Reliability], ax: Axes, of_top_label: bool = False
+) -> list[Any]:
     """The score distribution of the positives stands above the square, and the negatives' below."""
     if not diagrams:
         raise InputError("A reliability diagram needs scores that are probabilities.")
@@ -56,17 +58,21 @@ def draw_reliability(diagrams: Mapping[str, Reliability], ax: Axes) -> list[Any]
                 left + index * width, heights, width, base, align="edge", color=colour, alpha=0.6
             )
     lines += ax.plot([0, 1], [0, 1], color="0.55", lw=0.8, label="Perfect calibration", zorder=1)
-    style.dress(ax, "Reliability", "Predicted probability", "Observed rate")
+    if of_top_label:
+        style.dress(ax, "Reliability", "Confidence in the predicted class", "Accuracy")
+    else:
+        style.dress(ax, "Reliability", "Predicted probability", "Observed rate")
+    below, above = ("wrong", "right") if of_top_label else ("neg.", "pos.")
     ticks = np.linspace(0, 1, 6)
     ax.set_yticks(
         [-0.03 - _STRIP / 2, *ticks, 1.03 + _STRIP / 2],
-        ["neg.", *(f"{t:.1f}" for t in ticks), "pos."],
+        [below, *(f"{t:.1f}" for t in ticks), above],
     )
     ax.set(xlim=(0, 1), ylim=(-0.03 - _STRIP, 1.03 + _STRIP))
     return lines
 
 
-def draw_forest(result: Evaluation, ax: Axes) -> list[Any]:
+def draw_forest(result: Findings[ModelFindings], ax: Axes) -> list[Any]:
     """The first metric that was tested, in the largest groups. Small ones have hollow marks."""
     groups = [(column, one) for column, found in result.subgroups.items() for one in found]
     if not groups:
@@ -86,22 +92,11 @@ def draw_forest(result: Evaluation, ax: Axes) -> list[Any]:
             result.models[name].metrics.get(metric),
             *(one.models[name].metrics[metric] for _, one in shown),
         ]
-        value, low, high = np.transpose(
-            [(e.value, e.low, e.high) if e else (np.nan,) * 3 for e in found]
+        small = [False, *(one.too_small for _, one in shown)]
+        lines += style.dot_rows(ax, found, index, len(models), style.shortened(name), small)
+        ax.axvline(
+            found[0].value if found[0] else np.nan, color=style.colour(index), lw=0.7, ls=":"
         )
-        places = np.arange(len(found)) + 0.6 * ((index + 0.5) / len(models) - 0.5)
-        small = np.array([False, *(one.too_small for _, one in shown)])
-        looks: dict[str, Any] = {
-            "color": style.colour(index),
-            "marker": style.marker(index),
-            "ms": 5,
-            "ls": "",
-            "clip_on": False,
-        }
-        ax.hlines(places, low, high, style.colour(index), lw=1.4)
-        ax.axvline(value[0], color=style.colour(index), lw=0.7, ls=":")
-        ax.plot(value[small], places[small], mfc="white", **looks)
-        lines += ax.plot(value[~small], places[~small], label=style.shortened(name), **looks)
     if any(one.too_small for _, one in shown):
         lines += ax.plot([], [], "o", color="0.4", mfc="white", ms=5, label="Too few rows to judge")
     names = [
@@ -112,5 +107,5 @@ def draw_forest(result: Evaluation, ax: Axes) -> list[Any]:
     title = "Subgroups" + f": the {len(shown)} largest of {len(groups):,}" * (
         len(shown) < len(groups)
     )
-    style.dress(ax, title, find_metric(metric).title, "")
+    style.dress(ax, title, any_metric(metric).title, "")
     return lines

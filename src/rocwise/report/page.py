@@ -11,16 +11,21 @@ from rocwise import __version__
 from rocwise.core.results import Estimate
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.subgroups import Subgroup
+from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.metrics.registry import find_metric
-from rocwise.report import grids, sentences, text
+from rocwise.report import grids, sentences, task_grids, text
 from rocwise.report.figures import figure
 from rocwise.report.interval_figures import MOST_FOREST_ROWS
 from rocwise.report.style import svg_style
+from rocwise.report.task_figures import can_draw
 
 Metrics = dict[str, dict[str, Estimate]]
 
+_OF_ONE_MODEL = ("confusion", "errors", "roc", "class-reliability")
+_MOST_DRAWN_MODELS = 3
 
-def render(result: Evaluation) -> str:
+
+def render(result: Evaluation | TaskEvaluation) -> str:
     environment = Environment(
         loader=PackageLoader("rocwise.report"),
         autoescape=True,
@@ -29,30 +34,62 @@ def render(result: Evaluation) -> str:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.printable(value),
     )
-    bodies = [Markup(_body(environment, one)) for one in result.in_turn]
-    return environment.get_template("page.html").render(subject=result.label, bodies=bodies)
+    if isinstance(result, Evaluation):
+        template = environment.get_template("binary.html")
+        contents = [_common(one) | _of_two_classes(one) for one in result.in_turn]
+    else:
+        template = environment.get_template("task.html")
+        contents = [_common(result) | _of_task(result)]
+    bodies = [Markup(template.render(one)) for one in contents]
+    subject = result.label or "several targets"
+    return environment.get_template("page.html").render(subject=subject, bodies=bodies)
 
 
-def _body(environment: Environment, result: Evaluation) -> str:
-    metrics = grids.model_metrics(result)
-    families = {
-        metric: grids.comparisons([pair for pair in result.comparisons if pair.metric == metric])
-        for metric in dict.fromkeys(pair.metric for pair in result.comparisons)
-    }
-    other_class = {
-        name: model.per_class[result.negative]
-        for name, model in result.models.items()
-        if result.negative in model.per_class
-    }
-    estimates = [e for found in metrics.values() for e in found.values()]
+def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
+    estimates = [e for found in grids.model_metrics(result).values() for e in found.values()]
     estimates += [pair.difference for pair in result.comparisons]
-    return environment.get_template("evaluation.html").render(
+    return dict(
         result=result,
         version=__version__,
         level=text.percent(result.level),
         methods={estimate.method for estimate in estimates},
         verdict=sentences.verdict(result),
         data=sentences.data(result),
+        forest=result.subgroups and _svg(result, "forest"),
+        subgroups=[_subgroups(*column) for column in result.subgroups.items()],
+        families={
+            metric: grids.comparisons([one for one in result.comparisons if one.metric == metric])
+            for metric in dict.fromkeys(pair.metric for pair in result.comparisons)
+        },
+        joint_tests={test.metric: sentences.joint(test) for test in result.joint_tests},
+    )
+
+
+def _of_task(result: TaskEvaluation) -> dict[str, object]:
+    def figures(kinds: Sequence[str], model: str | None = None) -> list[Markup]:
+        return [_svg(result, kind, model) for kind in kinds if can_draw(result, kind, model)]
+
+    drawn = list(result.models)[:_MOST_DRAWN_MODELS]
+    return dict(
+        figures=figures(["predicted", "residuals", "reliability", "parts"]),
+        overall=task_grids.overall(result),
+        models={
+            name: task_grids.details(result, name)
+            | {"figures": figures(_OF_ONE_MODEL if name in drawn else [], name)}
+            for name in result.models
+        },
+        splits=next((sentences.splits(one) for one in task_grids.all_splits(result)), ""),
+    )
+
+
+def _of_two_classes(result: Evaluation) -> dict[str, object]:
+    metrics = grids.model_metrics(result)
+    other_class = {
+        name: model.per_class[result.negative]
+        for name, model in result.models.items()
+        if result.negative in model.per_class
+    }
+    return dict(
         figures=[_svg(result, kind) for kind in ("roc", "pr")] if result.hull else [],
         of_scores=grids.by_metric(_only(metrics, of_probabilities=False), at_cut=False),
         of_probabilities=grids.by_metric(_only(metrics, of_probabilities=True), at_cut=False),
@@ -60,10 +97,6 @@ def _body(environment: Environment, result: Evaluation) -> str:
         and _svg(result, "reliability"),
         operating_points=grids.operating_points(result),
         band=next((model.band for model in result.models.values() if model.band), None),
-        forest=result.subgroups and _svg(result, "forest"),
-        subgroups=[_subgroups(*column) for column in result.subgroups.items()],
-        families=families,
-        joint_tests={test.metric: sentences.joint(test) for test in result.joint_tests},
         cut=grids.cut(result),
         at_cut=grids.by_metric(metrics, at_cut=True),
         other_class=grids.by_metric(other_class, at_cut=True),
@@ -94,11 +127,11 @@ def _subgroups(column: str, groups: Sequence[Subgroup]) -> dict[str, object]:
     }
 
 
-def _svg(result: Evaluation, kind: str) -> Markup:
+def _svg(result: Evaluation | TaskEvaluation, kind: str, model: str | None = None) -> Markup:
     drawn = io.StringIO()
-    with svg_style(f"{kind} {result.positive}"):
+    with svg_style(f"{kind} {result.positive} {model}"):
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure(result, kind).savefig(drawn, format="svg", metadata=no_metadata)
+        figure(result, kind, model).savefig(drawn, format="svg", metadata=no_metadata)
     svg = drawn.getvalue()
     # Matplotlib escapes the text. Its group ids would repeat from one figure to the next.
     return Markup(re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :]))

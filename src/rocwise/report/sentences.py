@@ -1,17 +1,23 @@
 """What a result says, in plain sentences."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from rocwise.core.results import Estimate
 from rocwise.evaluation.comparison import Comparison
 from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
+from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
-from rocwise.metrics.registry import find_metric
+from rocwise.multiclass.results import Splits
 from rocwise.ranking.hull import Hull
 from rocwise.report.text import joined, number, p_value, percent
+from rocwise.tasks.registry import any_metric
+
+_NAMES_OF_PEOPLE = ("Brier", "Gini", "Youden", "Hand", "Hamming", "Jaccard")
+_AT_HALF_BY_CHANCE = ("auc", "auc_macro", "ecoc_auc", "hand_till_auc")
 
 # What a pair's verdict says of the leading model, when it stands first and when it stands second.
 _OF_LEADER = {
@@ -25,7 +31,9 @@ _OF_LEADER = {
 }
 
 
-def verdict(result: Evaluation | Comparison) -> list[str]:
+def verdict(result: Evaluation | Comparison | TaskEvaluation) -> list[str]:
+    if isinstance(result, TaskEvaluation):
+        return [*_task_verdict(result)]
     if isinstance(result, Comparison):
         return [*_leader(result.metric, result.estimates, result.pairs, result.margin)]
     sentences: list[str] = []
@@ -44,11 +52,27 @@ def verdict(result: Evaluation | Comparison) -> list[str]:
         estimates = {name: metrics[metric] for name, metrics in shown.items()}
         sentences += _leader(metric, estimates, result.comparisons, result.margin)
         if metric == "accuracy":
-            baseline = next(iter(shown.values()))["majority_accuracy"].value
-            sentences.append(
-                f"Always predicting the majority class would score {number(baseline)}."
-            )
+            sentences.append(_baseline(next(iter(shown.values()))))
     return sentences
+
+
+def _task_verdict(result: TaskEvaluation) -> Iterator[str]:
+    tested: dict[str, dict[str, None]] = {}
+    for pair in result.comparisons:
+        tested.setdefault(pair.metric, {}).update(dict.fromkeys([pair.first, pair.second]))
+    for name, model in result.models.items():
+        if not any(name in names for names in tested.values()):
+            tested.setdefault(model.leading, {})[name] = None
+    for metric, names in tested.items():
+        estimates = {name: result.models[name].metrics[metric] for name in names}
+        yield from _leader(metric, estimates, result.comparisons, result.margin)
+        if metric == "accuracy":
+            yield _baseline(result.models[next(iter(names))].metrics)
+
+
+def _baseline(metrics: Mapping[str, Estimate]) -> str:
+    baseline = number(metrics["majority_accuracy"].value)
+    return f"Always predicting the majority class would score {baseline}."
 
 
 def recommendation(result: Recalibration) -> str:
@@ -61,14 +85,27 @@ def recommendation(result: Recalibration) -> str:
     return f"{lead} takes the Brier score {change} {number(after.value)}."
 
 
-def data(result: Evaluation) -> str:
+def data(result: Evaluation | TaskEvaluation) -> str:
     dropped = f" ({result.dropped:,} dropped)" if result.dropped else ""
     weighted = f", {result.weight_kind} weights from {result.weight}" if result.weight_kind else ""
     weighted += f", in {result.groups:,} groups of {result.group}" if result.groups else ""
-    return (
-        f"{result.rows:,} rows{dropped}{weighted}, {result.positives:,} positive "
-        f"({result.label} = {result.positive}). {_direction(result)}"
-    ).strip()
+    if isinstance(result, Evaluation):
+        what = f"{result.positives:,} positive ({result.label} = {result.positive})"
+        return f"{result.rows:,} rows{dropped}{weighted}, {what}. {_direction(result)}".strip()
+    targets, count = joined(result.targets), len(result.classes or result.targets)
+    what = {
+        "multiclass": f"in {count:,} classes of {targets}",
+        "multilabel": f"with {count:,} labels ({targets})",
+        "multioutput": f"with {count:,} outputs ({targets}), which are averaged",
+        "regression": f"predicting {targets}",
+    }[result.task]
+    return f"{result.rows:,} rows{dropped}{weighted}, {what}."
+
+
+def splits(found: Splits) -> str:
+    how_many = f"{len(found):,} sampled" if found.is_sampled else f"all {len(found):,}"
+    code = "your own code" if found.code == "own" else f"the {found.code} code"
+    return f"The ECOC-AUC is the mean over {how_many} splits of {code}."
 
 
 def joint(test: JointTest) -> str:
@@ -87,8 +124,14 @@ def dominance(hull: Hull) -> str:
 
 def _word(metric: str) -> str:
     """The metric's title within a sentence."""
-    title = find_metric(metric).title
-    keeps_capital = not title[1:2].islower() or title.startswith(("Brier", "Gini", "Youden"))
+    title = any_metric(metric).title
+    if average := re.fullmatch(r"(.+), (macro|micro|weighted)", title):
+        return f"{average[2]} {_within_sentence(average[1])}"
+    return _within_sentence(title)
+
+
+def _within_sentence(title: str) -> str:
+    keeps_capital = not title[1:2].islower() or title.startswith(_NAMES_OF_PEOPLE)
     return title if keeps_capital else title[0].lower() + title[1:]
 
 
@@ -107,17 +150,18 @@ def _leader(
 ) -> Iterator[str]:
     defined = {name: e for name, e in estimates.items() if not math.isnan(e.value)}
     if not defined:
-        yield f"The {_word(metric)} is undefined: {find_metric(metric).undefined_when}."
+        yield f"The {_word(metric)} is undefined: {any_metric(metric).undefined_when}."
         return
-    lowest = find_metric(metric).higher_is_better is False
+    lowest = any_metric(metric).higher_is_better is False
     leader = (min if lowest else max)(defined, key=lambda name: defined[name].value)
     best = defined[leader]
     measured = number(best.value)
     if best.level is not None:
         measured += f" ({percent(best.level)} interval {number(best.low)} to {number(best.high)})"
     if len(estimates) == 1:
-        chance = _against_chance(best) if metric == "auc" else ""
-        yield f"{leader} has an {_word(metric)} of {measured}{chance}."
+        chance = _against_chance(best) if metric in _AT_HALF_BY_CHANCE else ""
+        article = "an" if re.match(r"[aeiu]|[AEFMR][^a-z]", _word(metric)) else "a"
+        yield f"{leader} has {article} {_word(metric)} of {measured}{chance}."
         return
     tied = sum(estimate.value == best.value for estimate in defined.values()) > 1
     place = f"{'shares' if tied else 'has'} the {'lowest' if lowest else 'highest'}"

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from rocwise.core.results import Estimate
 from rocwise.report.text import printable
 
 if TYPE_CHECKING:
@@ -35,14 +39,40 @@ def shortened(name: object, most: int = 40) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+def width(text: str) -> int:
+    """In Latin letters, of which a Chinese character takes two."""
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
 def dress(ax: Axes, title: str, x_label: str, y_label: str) -> None:
-    ax.set_title(title, loc="left", fontsize=11, fontweight="bold")
-    ax.set(xlabel=x_label, ylabel=y_label)
+    ax.set_title(title, loc="left", fontsize=11, fontweight="bold", parse_math=False)
+    ax.set_xlabel(x_label, parse_math=False)
+    ax.set_ylabel(y_label, parse_math=False)
     ax.grid(color="0.92", linewidth=0.8)
     ax.set_axisbelow(True)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set(color="0.5", position=("outward", 4))
     ax.tick_params(color="0.5", labelsize=9)
+
+
+def dot_rows(
+    ax: Axes,
+    found: Sequence[Estimate | None],
+    index: int,
+    models: int,
+    label: str,
+    hollow: Sequence[bool] = (),
+) -> list[Any]:
+    """One model's estimate in each row, as a mark on its interval."""
+    value, low, high = np.transpose(
+        [(e.value, e.low, e.high) if e else [np.nan] * 3 for e in found]
+    )
+    places = np.arange(len(found)) + 0.6 * ((index + 0.5) / models - 0.5)
+    is_hollow = np.array(hollow or [False] * len(found))
+    looks: dict[str, Any] = {"color": colour(index), "marker": marker(index), "ms": 5, "ls": ""}
+    ax.hlines(places, low, high, colour(index), lw=1.4)
+    ax.plot(value[is_hollow], places[is_hollow], mfc="white", clip_on=False, **looks)
+    return ax.plot(value[~is_hollow], places[~is_hollow], label=label, clip_on=False, **looks)
 
 
 def legend(ax: Axes, ours: Sequence[Any], **placement: Any) -> None:

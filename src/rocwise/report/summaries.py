@@ -1,9 +1,8 @@
 """What the terminal shows of each result: the verdict first, and all on one screen."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import singledispatch
-from typing import NamedTuple
 
 from rocwise.core.errors import InputError, counted
 from rocwise.evaluation.applying import Applied
@@ -11,31 +10,24 @@ from rocwise.evaluation.comparison import Comparison
 from rocwise.evaluation.planning import Plan
 from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
-from rocwise.inference.joint import JointTest
-from rocwise.inference.verdicts import Pair
+from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.report import grids, sentences
+from rocwise.report.blocks import Block, Line, Table, comparisons, subgroups
 from rocwise.report.grids import Grid
-from rocwise.report.text import number, percent
+from rocwise.report.task_summaries import task_blocks
+from rocwise.report.text import joined, number, percent
 
 _OF_SCORES = ("auc", "gini", "ks", "average_precision", "brier", "log_loss")
 _AT_CUT = ("accuracy", "recall", "specificity", "precision", "mcc", "one_point_auc")
-_OF_CALIBRATORS = ("brier", "log_loss", "ece", "calibration_slope", "auc")
-_MOST_PAIRS, _MOST_GROUP_ROWS = 6, 12
-
-
-class Line(NamedTuple):
-    text: str
-    style: str = ""
-
-
-class Table(NamedTuple):
-    grid: Grid
-    keep_intervals: bool = False
-    """Otherwise only the first column keeps them where there is no room."""
-    may_split: bool = True
-
-
-Block = Line | Table
+_OF_CALIBRATORS = (
+    "brier",
+    "log_loss",
+    "ece",
+    "top_label_ece",
+    "calibration_slope",
+    "auc",
+    "ovr_auc",
+)
 
 
 @singledispatch
@@ -53,22 +45,16 @@ def _(result: Evaluation, full: bool) -> Iterator[Block]:
     yield from (Table(grid, full) for grid in _metric_grids(result, full) if grid.rows)
     if (points := grids.operating_points(result)).rows:
         yield Table(points, keep_intervals=True)
-    yield from _comparisons(result.comparisons, result.joint_tests, result.level, full)
+    yield from comparisons(result.comparisons, result.joint_tests, result.level, full)
     if result.hull is not None and len(result.models) > 1:
         yield Line(sentences.dominance(result.hull), "dim")
-    for column, groups in result.subgroups.items():
-        for grid in grids.against_rest(column, groups):
-            hidden = 0 if full else max(len(grid.rows) - _MOST_GROUP_ROWS, 0)
-            yield Table(Grid(grid.header, grid.rows[: len(grid.rows) - hidden]), True, False)
-            if hidden:
-                yield Line(f"--all shows {counted(hidden, 'more row')}.", "dim")
-        if full:
-            yield from (
-                Table(grid, True) for grid in grids.subgroup_metrics(column, groups).values()
-            )
+    yield from subgroups(result.subgroups, full)
     if result.other_positive is not None:
         yield Line("")
         yield from blocks(result.other_positive, full)
+
+
+blocks.register(TaskEvaluation, task_blocks)
 
 
 @blocks.register
@@ -77,17 +63,17 @@ def _(result: Comparison, full: bool) -> Iterator[Block]:
     yield Line(f"Positive class: {result.positive}.")
     by_model = {name: {result.metric: value} for name, value in result.estimates.items()}
     yield Table(grids.by_model("", by_model, [result.metric]))
-    yield from _comparisons(
-        result.pairs, [result.joint] if result.joint else [], result.level, full
-    )
+    yield from comparisons(result.pairs, [result.joint] if result.joint else [], result.level, full)
 
 
 @blocks.register
 def _(result: Recalibration, full: bool) -> Iterator[Block]:
     yield Line(sentences.recommendation(result), "bold")
+    of = f"{result.positive} as the positive class"
+    of = "a score for each class" if result.positive is None else of
     yield Line(
-        f"{result.rows:,} rows, with {result.positive} as the positive class. Each method is "
-        f"judged on held-out rows, in {result.folds} folds."
+        f"{result.rows:,} rows, with {of}. Each method is judged on held-out rows, in "
+        f"{result.folds} folds."
     )
     metrics = {"as given": result.before.metrics} | {n: c.metrics for n, c in result.after.items()}
     yield Table(
@@ -96,7 +82,7 @@ def _(result: Recalibration, full: bool) -> Iterator[Block]:
         else grids.by_model("Method", metrics, _OF_CALIBRATORS),
         full,
     )
-    yield from _comparisons(result.comparisons, [], result.level, full)
+    yield from comparisons(result.comparisons, [], result.level, full)
 
 
 @blocks.register
@@ -114,9 +100,8 @@ def _(result: Plan, full: bool) -> Iterator[Block]:
 
 @blocks.register
 def _(result: Applied, full: bool) -> Iterator[Block]:
-    yield Line(
-        f"Wrote {counted(result.rows, 'row')} to {result.output}, with the column {result.column}."
-    )
+    added = f"column{'s' * (len(result.columns) > 1)} {joined(result.columns)}"
+    yield Line(f"Wrote {counted(result.rows, 'row')} to {result.output}, with the {added}.")
 
 
 def _metric_grids(result: Evaluation, full: bool) -> list[Grid]:
@@ -137,19 +122,3 @@ def _metric_grids(result: Evaluation, full: bool) -> list[Grid]:
         at_cut,
         grids.by_model("Model", models, [*dict.fromkeys(asked)]),
     ]
-
-
-def _comparisons(
-    pairs: Sequence[Pair], joint_tests: Sequence[JointTest], level: float, full: bool
-) -> Iterator[Block]:
-    footer = [sentences.joint(test) for test in joint_tests]
-    for metric in dict.fromkeys(pair.metric for pair in pairs):
-        family = [pair for pair in pairs if pair.metric == metric]
-        grid = grids.comparisons(family, brief=not full)
-        if not full and len(family) > _MOST_PAIRS:
-            del grid.rows[_MOST_PAIRS:]
-            footer.append(f"--all shows {counted(len(family) - _MOST_PAIRS, 'more pair')}.")
-        grid.header[1] = f"{grids.title(metric)} [{percent(level)}, unadjusted]"
-        yield Table(grid, keep_intervals=True, may_split=False)
-    if footer:
-        yield Line(" ".join(footer), "dim")

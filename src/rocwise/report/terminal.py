@@ -8,8 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from rocwise.core.results import Note, Result
+from rocwise.report.blocks import Line
 from rocwise.report.grids import Cell, Grid
-from rocwise.report.summaries import Line, blocks
+from rocwise.report.summaries import blocks
 from rocwise.report.text import printable
 
 _GAP = 2

@@ -26,7 +26,7 @@ def number(value: float, signed: bool = False) -> str:
         return f"{value:{sign},.0f}"
     if 0 < abs(value) < 5e-5:
         return f"{value:{sign}.1e}"
-    decimals = 4 if abs(value) < 10 else 2
+    decimals = 2 if abs(value) >= 10 else 4
     while abs(value) < 1 == abs(round(value, decimals)) and decimals < 10:
         decimals += 1
     return f"{value + 0.0:{sign}.{decimals}f}"

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from rocwise.core.arrays import as_vector, is_missing
+from rocwise.core.arrays import as_array, as_vector, is_missing
 from rocwise.core.errors import InputError
 from rocwise.core.types import ArrayLike
 from rocwise.tables.table import Request, Table, find_column
@@ -14,13 +14,30 @@ _SOURCE = "The table"
 
 
 def read_frame(data: Any, request: Request) -> Table:
+    header = frame_header(data)
+    positions = [find_column(name, header, _SOURCE) for name, _ in request]
     if isinstance(data, Mapping):
-        header, values = [str(key) for key in data], list(data.values())
-        positions = [find_column(name, header, _SOURCE) for name, _ in request]
+        values = list(data.values())
         columns = [values[position] for position in positions]
     else:
-        header, positions, columns = _select(data, request)
+        columns = _select(_wrapped(data), positions)
     return Table([header[i] for i in positions], columns, lambda i: f"row {i + 1:,} (index {i})")
+
+
+def frame_header(data: Any) -> list[str]:
+    return [str(key) for key in (data if isinstance(data, Mapping) else _keys(_wrapped(data)))]
+
+
+def with_matrices_spread(data: Any) -> Any:
+    """A dict in which each column of a matrix `p` has a name too: `p[0]`, `p[1]` and so on."""
+    if not isinstance(data, Mapping):
+        return data
+    return dict(data) | {
+        f"{name}[{place}]": column
+        for name, values in data.items()
+        if len(getattr(values, "shape", ())) == 2 and values.shape[1] > 1
+        for place, column in enumerate(as_array(values, str(name)).T)
+    }
 
 
 def as_series(values: ArrayLike) -> pl.Series:
@@ -32,20 +49,27 @@ def as_series(values: ArrayLike) -> pl.Series:
     return pl.Series([None if is_missing(value) else value for value in array], strict=False)
 
 
-def _select(data: Any, request: Request) -> tuple[list[str], list[int], list[Any]]:
+def _wrapped(data: Any) -> Any:
     import narwhals as nw
 
     try:
-        frame = nw.from_native(data)
+        return nw.from_native(data)
     except TypeError:
         raise InputError(
             f"Cannot read a {type(data).__name__}. Pass a path, a data frame or a dict of columns."
         ) from None
     except nw.exceptions.DuplicateError:
         raise InputError("The table has columns of the same name. Rename or drop them.") from None
-    keys = frame.collect_schema().names() if isinstance(frame, nw.LazyFrame) else frame.columns
-    header = [str(key) for key in keys]
-    positions = [find_column(name, header, _SOURCE) for name, _ in request]
+
+
+def _keys(frame: Any) -> list[Any]:
+    return list(frame.collect_schema().names() if hasattr(frame, "collect") else frame.columns)
+
+
+def _select(frame: Any, positions: list[int]) -> list[Any]:
+    import narwhals as nw
+
+    keys = _keys(frame)
     if isinstance(frame, nw.LazyFrame):
         frame = frame.select(nw.nth(*dict.fromkeys(positions))).collect()
-    return header, positions, [frame.get_column(keys[i]).to_native() for i in positions]
+    return [frame.get_column(keys[i]).to_native() for i in positions]

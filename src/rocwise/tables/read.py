@@ -19,8 +19,8 @@ from rocwise.core.labels import folded
 from rocwise.tables import weka
 from rocwise.tables.document import STANDARD_INPUT, Document, open_document
 from rocwise.tables.formats import recognise
-from rocwise.tables.frames import read_frame
-from rocwise.tables.table import NoRowsError, ReadOptions, Request, Table
+from rocwise.tables.frames import frame_header, read_frame
+from rocwise.tables.table import HeaderFound, NoRowsError, ReadOptions, Request, Table
 
 Partition = tuple[tuple[str, str], ...]
 
@@ -58,6 +58,17 @@ class Reader:
         if not tables:
             raise InputError(f"Neither {self.name} nor the other files have any rows of data.")
         return _stacked([*tables.values()], [*tables])
+
+    def header(self, likely: Request) -> list[str]:
+        """The names of the columns. The `likely` ones help to find the row that holds them."""
+        if not self._files:
+            return frame_header(self._data)
+        document, read = self._files[0]
+        try:
+            with _reading(document):
+                return read(document, likely, replace(self._options, header_only=True)).names
+        except HeaderFound as found:
+            return list(found.names)
 
     def weka_predictions(self) -> tuple[Table, list[str]] | None:
         if not any(read is weka.read_weka for _, read in self._files):

@@ -44,6 +44,8 @@ class ReadOptions:
     """Whether every column, unconverted, is to follow the requested ones."""
     sheet_is_optional: bool = False
     """Whether a workbook that lacks `sheet` may still be searched for the columns."""
+    header_only: bool = False
+    """Whether to stop, with `HeaderFound`, as soon as the names of the columns are known."""
 
     def __post_init__(self) -> None:
         if self.decimal is not None:
@@ -80,10 +82,17 @@ class NoSuchColumnError(InputError):
     name = ""
 
 
+@dataclass
+class HeaderFound(Exception):
+    names: Sequence[str]
+
+
 def select(
     request: Request, header: Sequence[str], source: str, options: ReadOptions
 ) -> list[Column]:
     check_columns(len(header), source)
+    if options.header_only:
+        raise HeaderFound(header)
     if request:
         found = [(find_column(name, header, source), role) for name, role in request]
         found += [

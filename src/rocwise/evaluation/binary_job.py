@@ -1,0 +1,135 @@
+"""The evaluation of models of two classes."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from rocwise.core.errors import InputError
+from rocwise.core.sample import Sample
+from rocwise.evaluation.asked import Asked, common_findings
+from rocwise.evaluation.binary_subgroups import binary_subgroups
+from rocwise.evaluation.comparison import Tests, judge_pairs
+from rocwise.evaluation.confusion import Confusion
+from rocwise.evaluation.hull import roc_hull
+from rocwise.evaluation.loading import Loaded
+from rocwise.evaluation.models import Model, evidence_for, having, read_models
+from rocwise.evaluation.notes import comparison_notes, estimate_notes, sample_notes, score_notes
+from rocwise.evaluation.operating import operating_point
+from rocwise.evaluation.results import Evaluation, ModelResult
+from rocwise.evaluation.roc import Roc
+from rocwise.evaluation.subgroups import Division, Wanted
+from rocwise.inference.bands import band
+from rocwise.inference.estimates import estimate
+from rocwise.inference.reliability import reliability
+from rocwise.inference.spread import Rows
+from rocwise.metrics.kinds import AnyMetric, CutMetric
+from rocwise.metrics.of_scores import AUC
+from rocwise.metrics.registry import find_metric
+
+_ACCURACY = find_metric("accuracy")
+_RELIABILITY_BINS = 10
+
+
+def evaluate_binary(loaded: Loaded, asked: Asked) -> Evaluation:
+    settings = asked.settings
+    compared, by_metrics = ([*map(find_metric, n)] for n in (asked.compared, asked.by_metrics))
+    extra = [*map(find_metric, asked.metrics), *compared]
+    sample = loaded.checked(asked.lower_is_positive, asked.drop_missing, asked.weight_kind)
+    several = len(sample.scores | sample.predictions) > 1
+    rows = Rows.of(sample) if several else Rows.if_clustered(sample)
+    models = read_models(sample, rows, asked.score_kind, asked.threshold)
+    for metric in (*extra, *by_metrics, *([AUC] if asked.points or asked.band else [])):
+        having(models, metric)
+    results = {name: _model_result(model, sample, extra, asked) for name, model in models.items()}
+    tests = list(_tests(models, rows, compared, asked)) if rows is not None and several else []
+    pairs = [pair for family in tests for pair in family.pairs]
+    wanted = {name: _wanted(model, extra, compared, by_metrics) for name, model in models.items()}
+    divisions = [Division.by(*column, bool(by_metrics)) for column in sample.subgroups.items()]
+    by = {
+        one.column: binary_subgroups(sample, one, models, wanted, settings, asked.margin)
+        for one in divisions
+    }
+    negatives, positives = sample.class_counts()
+    on_hull = {name: found for name, one in results.items() if (found := one.roc or one.confusion)}
+    tallies = {name: model.scores.tally for name, model in models.items() if model.scores}
+    probabilities = [name for name, model in models.items() if model.is_probability]
+    return Evaluation(
+        task="binary",
+        rows=negatives + positives,
+        dropped=sample.dropped,
+        label=loaded.label,
+        positive=sample.positive,
+        negative=sample.negative,
+        positives=positives,
+        negatives=negatives,
+        models=results,
+        hull=roc_hull(on_hull) if negatives and positives else None,
+        subgroups=by,
+        notes=(
+            *sample_notes(sample),
+            *score_notes(tallies, probabilities, inferred=asked.score_kind == "auto"),
+            *estimate_notes({name: result.metrics for name, result in results.items()}),
+            *comparison_notes(pairs, settings.level),
+            *(note for one in divisions for note in one.notes(by[one.column])),
+        ),
+        **common_findings(loaded, asked, sample.groups, tests, extra, bool(asked.band)),
+    )
+
+
+def _model_result(
+    model: Model, sample: Sample, extra: list[AnyMetric], asked: Asked
+) -> ModelResult:
+    settings, scores, classes = asked.settings, model.scores, (sample.positive, sample.negative)
+    evidence = model.metrics(extra)
+    metrics = {metric.name: estimate(found, metric, settings) for metric, found in evidence.items()}
+    of_cut = [metric for metric in evidence if isinstance(metric, CutMetric)]
+    per_class = {sample.positive: {m.name: metrics[m.name] for m in of_cut}} if model.cut else {}
+    if model.cut is not None and sample.negative is not None:
+        swapped = model.cut.alone().swapped()
+        per_class[sample.negative] = {m.name: estimate(swapped, m, settings) for m in of_cut}
+    return ModelResult(
+        kind="discrete" if scores is None else "probability" if model.is_probability else "score",
+        lower_is_positive=None if scores is None else scores.tally.lower_is_positive,
+        threshold=model.threshold,
+        metrics=metrics,
+        per_class=per_class,
+        operating_points=tuple(
+            operating_point(scores, *point, asked.interpolate, settings)
+            for point in asked.points
+            if scores
+        ),
+        reliability=reliability(scores, _RELIABILITY_BINS, "width", settings)
+        if scores and model.is_probability
+        else None,
+        band=band(scores, "roc", asked.band == "simultaneous", settings)
+        if scores and asked.band
+        else None,
+        confusion=None if model.cut is None else Confusion.of(model.cut, *classes),
+        roc=None if scores is None else Roc(scores.alone(), *classes),
+    )
+
+
+def _tests(
+    models: Mapping[str, Model], rows: Rows, compared: list[AnyMetric], asked: Asked
+) -> Iterator[Tests]:
+    """Unless told, scores by AUC and discrete models by accuracy, against scores too if cut."""
+    for metric in compared or [AUC, _ACCURACY]:
+        evidence = evidence_for(models, metric)
+        if metric is _ACCURACY and not compared:
+            discrete = {name for name, model in models.items() if model.scores is None}
+            if asked.threshold is None:
+                evidence = {name: found for name, found in evidence.items() if name in discrete}
+            pairs = [pair for pair in combinations(evidence, 2) if pair[1] in discrete]
+        else:
+            pairs = list(combinations(evidence, 2))
+        if pairs:
+            yield judge_pairs(evidence, pairs, rows, metric, asked.settings, asked.margin)
+        elif compared:
+            raise InputError(f"Only one of the models has the metric {metric.name} to compare.")
+
+
+def _wanted(
+    model: Model, extra: list[AnyMetric], compared: list[AnyMetric], by_metrics: list[AnyMetric]
+) -> Wanted[AnyMetric]:
+    candidates = compared or [AUC if model.scores else _ACCURACY]
+    tested = [metric for metric in candidates if model.evidence(metric)]
+    return Wanted([*tested, *by_metrics] if by_metrics else [*model.metrics(extra)], tested)

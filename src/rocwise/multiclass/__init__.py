@@ -1,0 +1,1 @@
+"""AUCs for many classes, as means over splits of the classes into two sides."""

@@ -1,0 +1,1 @@
+"""The tasks beyond two classes: their predictions, their metrics, and how sure those are."""

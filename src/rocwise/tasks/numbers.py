@@ -1,0 +1,188 @@
+"""One model's predictions of a number, and their metrics."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from rocwise.core.design import Design
+from rocwise.core.errors import InputError
+from rocwise.core.scores import has_nan, read_scores
+from rocwise.core.types import Array, ArrayLike
+from rocwise.inference.measured import Measured
+from rocwise.metrics.registry import Family, Registry
+from rocwise.tasks.predictions import Predictions, TaskMetric
+
+_LARGEST = 1e50  # The variance of a squared error must not overflow.
+_DENSITY_REACH = 2  # In standard errors of the median's rank.
+
+
+class Quantities(NamedTuple):
+    values: Array
+
+    def missing(self) -> Array | None:
+        return np.isnan(self.values) if has_nan(self.values) else None
+
+    def take(self, rows: Array) -> "Quantities":
+        return Quantities(self.values[rows])
+
+
+def read_quantities(values: ArrayLike, name: str, locate: Callable[[int], str]) -> Quantities:
+    numbers = read_scores(values, name, locate).floats()
+    for row in np.flatnonzero(np.abs(numbers, dtype=np.float64) > _LARGEST)[:1].tolist():
+        raise InputError(
+            f"{name} has {numbers[row]:g} in {locate(row)}. Errors can be measured only on finite "
+            f"numbers, up to {_LARGEST:g} in size."
+        )
+    return Quantities(numbers)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers(Predictions):
+    task: ClassVar[str] = "regression"
+
+    truth: Array
+    predicted: Array
+
+    def take(self, rows: Array, design: Design) -> Self:
+        return replace(self, design=design, truth=self.truth[rows], predicted=self.predicted[rows])
+
+    def errors(self) -> Array:
+        return np.asarray(np.subtract(self.predicted, self.truth, dtype=np.float64))
+
+    def true_values(self) -> Array:
+        return self.truth.astype(np.float64, copy=False)
+
+
+def _mae(model: Numbers) -> Measured:
+    return model.mean(lambda: np.abs(model.errors()))
+
+
+def _mse(model: Numbers) -> Measured:
+    return model.mean(lambda: np.square(model.errors()))
+
+
+def _rmse(model: Numbers) -> Measured:
+    mse = model.measure(MSE)
+    root = math.sqrt(mse.value)
+    return Measured(root, lambda: mse.influence() / (2 * root or 1))
+
+
+def _ratio(top: Measured, bottom: Measured, factor: float, offset: float = 0.0) -> Measured:
+    ratio = top.value / bottom.value
+    return Measured(
+        offset + factor * ratio,
+        lambda: (top.influence() - ratio * bottom.influence()) * (factor / bottom.value),
+    )
+
+
+def _r2(model: Numbers) -> Measured:
+    centre = model.average(model.true_values())
+    variance = model.mean(lambda: np.square(model.true_values() - centre))
+    if not (variance.value and np.ptp(model.truth)):
+        return Measured(math.nan)
+    return _ratio(model.measure(MSE), variance, -1, 1)
+
+
+def _mae_over_mean(model: Numbers) -> Measured:
+    mean = model.mean(model.true_values)
+    if abs(mean.value) <= 1e-12 * float(np.abs(model.truth).max()):
+        return Measured(math.nan)
+    return _ratio(model.measure(MAE), mean, math.copysign(1, mean.value))
+
+
+def _median_error(model: Numbers) -> Measured:
+    """The slope of the quantiles, which the influence needs, is Woodruff's."""
+    reach = min(_DENSITY_REACH / (2 * math.sqrt(model.rows.sizes[0])), 0.5)
+    shares = np.array([0.5 - reach, 0.5, 0.5 + reach])
+    low, median, high = _quantiles(np.abs(model.errors()), model.design.weights, shares)
+    sides = model.mean(lambda: np.sign(np.abs(model.errors()) - median) / 2)
+    return Measured(float(median), lambda: sides.influence() * ((high - low) / (2 * reach)))
+
+
+def _quantiles(values: Array, weights: Array | None, shares: Array) -> Array:
+    """As of repeated rows: halfway between two values where a share falls between them."""
+    if weights is None:
+        values.sort()
+        places = shares * len(values)
+        ends = np.array([np.ceil(places) - 1, np.floor(places)], np.intp)
+    else:
+        order = np.argsort(values)
+        values, running = values[order], np.cumsum(weights[order])
+        ends = np.searchsorted(running, np.outer([1 - 1e-12, 1 + 1e-12], shares * running[-1]))
+    return np.asarray(values[np.clip(ends, 0, len(values) - 1)].mean(axis=0))
+
+
+def within(low: float, high: float) -> TaskMetric:
+    if not -math.inf < low <= high < math.inf:
+        raise InputError(
+            f"A band needs rising factors of the truth, such as 0.8, 1.2. It got {low:g}, {high:g}."
+        )
+
+    def measure(model: Numbers) -> Measured:
+        truth = model.true_values()
+        one, other = low * truth, high * truth
+        # 0.8 times 3 is a little over 2.4 in floats.
+        rounding = 2 * max(np.finfo(side.dtype).eps for side in (model.truth, model.predicted))
+        slack = np.abs(model.predicted, dtype=np.float64) * float(rounding)
+        from_below = model.predicted + slack >= np.minimum(one, other)
+        return model.share(from_below & (model.predicted - slack <= np.maximum(one, other)))
+
+    return TaskMetric(
+        f"within({low:.15g},{high:.15g})",
+        f"Within {low:g} to {high:g} times",
+        f"The share of predictions from {low:g} to {high:g} times the truth, ends included",
+        measure,
+    )
+
+
+_error = partial(TaskMetric, higher_is_better=False, bounds=(0.0, math.inf))
+
+MAE = _error("mae", "MAE", "The mean absolute error", _mae, aliases=("mean_absolute_error",))
+MSE = _error("mse", "MSE", "The mean squared error", _mse, aliases=("mean_squared_error",))
+
+NUMBER_METRICS = Registry(
+    [
+        MAE,
+        MSE,
+        _error("rmse", "RMSE", "The root of the MSE", _rmse, aliases=("root_mean_squared_error",)),
+        TaskMetric(
+            "r2",
+            "R²",
+            "1 - MSE / the variance of the truth",
+            _r2,
+            bounds=(-math.inf, 1.0),
+            aliases=("r_squared", "r²"),
+            undefined_when="the truth is constant",
+        ),
+        _error(
+            "median_error",
+            "Median error",
+            "The median absolute error",
+            _median_error,
+            aliases=("median_absolute_error", "medae"),
+        ),
+        TaskMetric(
+            "bias",
+            "Bias",
+            "The mean of the prediction minus the truth",
+            lambda model: model.mean(model.errors),
+            higher_is_better=None,
+            bounds=(-math.inf, math.inf),
+            aliases=("mean_error",),
+        ),
+        _error(
+            "mae_over_mean",
+            "MAE over the mean",
+            "The MAE over the size of the mean truth",
+            _mae_over_mean,
+            aliases=("mae/mean",),
+            undefined_when="the mean of the truth is zero",
+        ),
+        replace(within(0.8, 1.2), aliases=("within",)),
+    ],
+    {"within": Family(within, {"low": 0.8, "high": 1.2})},
+)

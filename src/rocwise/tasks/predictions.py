@@ -1,0 +1,113 @@
+"""One model's predictions for some rows, and the kind of metric that measures them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from rocwise.core.design import Design
+from rocwise.core.errors import InputError
+from rocwise.core.lazy import lazy
+from rocwise.core.types import Array
+from rocwise.inference.measured import Measured
+from rocwise.inference.spread import Rows
+from rocwise.metrics.kinds import Metric
+
+Need = Literal["nothing", "calls", "scores", "probabilities", "a ranking", "splits", "an order"]
+
+_NEEDS: dict[Need, str] = {
+    "calls": "predicted classes, or scores and a cut",
+    "scores": "a score for each class",
+    "probabilities": "probabilities",
+    "a ranking": "a score for each class, or predicted classes",
+    "splits": "predicted classes, or probabilities that sum to 1",
+    "an order": "scores and three ordered classes: add --order (in Python, order=)",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class TaskMetric(Metric):
+    measure: Callable[[Any], Measured]
+    _: KW_ONLY
+    needs: Need = "nothing"
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    task: ClassVar[str]
+
+    design: Design
+    _: KW_ONLY
+    with_influence: bool = True
+    """Without it, the metrics for which it is costly give values alone."""
+    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def has(self, need: Need) -> bool:
+        return need == "nothing"
+
+    def take(self, rows: Array, design: Design) -> Self:
+        """The same model on the rows with these numbers, whose design is given."""
+        raise NotImplementedError
+
+    def measure(self, metric: TaskMetric) -> Measured:
+        found: Measured = self.once(metric.name, lambda: metric.measure(self))
+        return found
+
+    def once(self, name: str, compute: Callable[[], Any]) -> Any:
+        if name not in self._kept:
+            self._kept[name] = compute()
+        return self._kept[name]
+
+    def forget(self) -> None:
+        """What is kept refers back to this object, and would wait for the garbage collector."""
+        self._kept.clear()
+
+    def able(self, metrics: Iterable[TaskMetric]) -> list[TaskMetric]:
+        return list({one.name: one for one in metrics if self.has(one.needs)}.values())
+
+    @lazy
+    def rows(self) -> Rows:
+        return Rows.as_one_class(self.design)
+
+    @property
+    def rows_per_weight(self) -> float:
+        return self.rows.sizes[0] / self.rows.totals[0]
+
+    def average(self, values: Array) -> float:
+        weights = self.design.weights
+        return float(values.mean() if weights is None else np.average(values, weights=weights))
+
+    def mean(self, values: Callable[[], Array]) -> Measured:
+        """The mean of a number for each row, which is computed again rather than kept."""
+        value = self.average(values())
+        return Measured(value, lambda: (values() - value) / self.rows.totals[0])
+
+    def share(self, hits: Array) -> Measured:
+        return self.mean(lambda: hits)._replace(hits=hits)
+
+
+def lacking(metric: TaskMetric) -> InputError:
+    return InputError(f"The metric {metric.name} needs {_NEEDS[metric.needs]}.")
+
+
+def left_out(count: int, total: int, parts: str) -> str | None:
+    if not count:
+        return None
+    return f"It is undefined for {count:,} of {total:,} {parts}, which the average leaves out."
+
+
+def mean_of_defined(predictions: Predictions, values: Array) -> Measured:
+    defined = ~np.isnan(values)
+    share = predictions.average(defined)
+    if not share:
+        return Measured(np.nan)
+    value = predictions.average(np.where(defined, values, 0)) / share
+    return Measured(
+        value,
+        lambda: np.where(defined, values - value, 0) / (share * predictions.design.total),
+        rests_on=share * predictions.rows.sizes[0],
+        note=left_out(int(np.count_nonzero(~defined)), len(values), "rows"),
+    )
