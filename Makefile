@@ -27,6 +27,7 @@ simulate: $(VENV)/installed
 	$(BIN)/python -m benchmarks.auc_simulation
 	$(BIN)/python -m benchmarks.coverage_simulation
 	$(BIN)/python -m benchmarks.band_simulation
+	$(BIN)/python -m benchmarks.task_simulation
 
 clean:
 	rm -rf $(VENV) build

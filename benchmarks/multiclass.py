@@ -10,6 +10,7 @@ import numpy as np
 import scors
 from scipy.special import softmax
 from sklearn.metrics import classification_report, roc_auc_score
+from threadpoolctl import ThreadpoolController
 
 import rocwise as rw
 from benchmarks.timing import Call, Race, best_times, duration
@@ -43,8 +44,12 @@ def ecoc(*shape: Any) -> Mapping[str, Call]:
     sides = rw.multiclass_auc(y, scores, interval=None).splits.matrix.T > 0
     sides = [side if 2 * side.sum() <= len(side) else ~side for side in sides]
 
+    blas = ThreadpoolController()
+
     def looped() -> Any:
-        return np.mean([scors.roc_auc(side[y], scores @ side) for side in sides])
+        # On few columns, the sums' idle threads would slow scors down.
+        with blas.limit(limits=1 if len(sides[0]) < 100 else None):
+            return np.mean([scors.roc_auc(side[y], scores @ (side * 1.0)) for side in sides])
 
     return {"rocwise": partial(value, y, scores, "ecoc"), "scors in a loop": looped}
 
@@ -54,9 +59,10 @@ def per_class(rows: int, count: int) -> Mapping[str, Call]:
     y = rng.integers(0, count, rows)
     called = np.where(rng.random(rows) < 0.8, y, rng.integers(0, count, rows))
 
-    def ours() -> list[float]:
-        found = rw.confusion(y, called).per_class(interval=None)
-        return [one[name].value for one in found.values() for name in ("recall", "precision", "f1")]
+    def ours() -> Any:
+        return (
+            rw.confusion(y, called).table().select("recall", "precision", "f1").to_numpy().ravel()
+        )
 
     def theirs() -> list[float]:
         with warnings.catch_warnings(action="ignore"):

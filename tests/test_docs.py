@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from matplotlib import pyplot
 
-from rocwise.metrics.registry import FAMILIES, METRICS
+from rocwise.metrics.registry import BINARY
+from rocwise.tasks.registry import REGISTRIES
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,14 +24,15 @@ def test_examples_run(page, tmp_path, monkeypatch):
     pyplot.close("all")
 
 
-def metric_rows():
-    families = (family.make(*family.example.values()) for family in FAMILIES.values())
-    for metric in (*METRICS, *families):
+def metric_rows(registry):
+    families = (family.make(*family.example.values()) for family in registry.families.values())
+    for metric in {one.name: one for one in (*families, *registry.metrics)}.values():
         better = {True: "higher", False: "lower", None: ""}[metric.higher_is_better]
         aliases = ", ".join(f"`{alias}`" for alias in metric.aliases)
         yield f"| `{metric.name}` | {metric.definition} | {better} | {aliases} |"
 
 
-def test_the_metric_table_is_current():
+def test_the_metric_tables_are_current():
     page = (ROOT / "docs/metrics.md").read_text(encoding="utf-8")
-    assert re.findall(r"^\| `.*", page, re.MULTILINE) == list(metric_rows())
+    rows = [row for registry in (BINARY, *REGISTRIES.values()) for row in metric_rows(registry)]
+    assert sorted(re.findall(r"^\| `.*", page, re.MULTILINE)) == sorted(rows)

@@ -139,7 +139,7 @@ def test_an_extra_metric_is_shown_and_exported(file, cli):
         ("--label outcom --score new", "Did you mean 'outcome'?"),
         ("--label outcome --score new", "--positive"),
         ("--score new", "--label"),
-        (BASE, "--score or --predicted"),
+        (BASE, "--score, --predicted or --class-scores"),
         (f"{BASE} --score rule", "--predicted"),
         (f"{BASE} --score new --score NEW", "named 2 times"),
         (f"{BASE} --score new --interval wald", "'delong'"),

@@ -46,6 +46,15 @@ def test_groups_stay_whole():
     assert honest.low < 0.5 < honest.high
 
 
+def test_the_interval_allows_for_the_folds_sharing_their_training_rows():
+    rng, y = np.random.default_rng(0), np.arange(90) % 3
+    found = [
+        rw.ecoc_refit_auc(KNeighborsClassifier(1), rng.normal(size=(90, 2)), y, cv=3)
+        for _ in range(60)
+    ]
+    assert np.mean([one.se for one in found]) > np.std([one.value for one in found])
+
+
 def test_frames_names_workers_and_the_budget():
     names = np.array(list("dcba"))[Y]
     found = rw.ecoc_refit_auc(GaussianNB(), pd.DataFrame(X), names, max_splits=3, cv=3, n_jobs=2)

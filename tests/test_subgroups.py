@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.special import expit
 
 import rocwise as rw
-from rocwise.evaluation import subgroups
+from rocwise.evaluation import binary_subgroups
 from rocwise.inference.verdicts import holm
 
 Y, S = binormal(900, shift=2)
@@ -92,7 +92,7 @@ def test_many_groups_are_tested_against_a_coarse_rest(monkeypatch):
         return [one.models["s"].against_rest[0].statistic for one in result.subgroups["g"]]
 
     exact = tests()
-    monkeypatch.setattr(subgroups, "_EXACT_REST_UP_TO_ENTRIES", 0)
+    monkeypatch.setattr(binary_subgroups, "_EXACT_REST_UP_TO_ENTRIES", 0)
     assert tests() == approx(exact, abs=2e-3)
 
 

@@ -70,8 +70,7 @@ def test_the_iris_output_is_read(reference):
     assert columns.columns == ["predicted", "1:Iris-set", "2:Iris-ver", "3:Iris-vir"]
     assert (columns.row(0), len(actual)) == (("3:Iris-vir", 0, 0.024, 0.976), 150)
     assert (columns["predicted"] == actual).sum() == 144
-    with pytest.raises(rw.InputError, match="3 classes"):
-        rw.evaluate(path)
+    assert rw.evaluate(path).task == "multiclass"
 
 
 EVERY_FEATURE = r"""% A comment before the relation

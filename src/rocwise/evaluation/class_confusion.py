@@ -15,6 +15,8 @@ from rocwise.core.results import Estimate, Note, Result, frame, plain
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.inference.settings import IntervalOptions, Settings, split_settings
 from rocwise.metrics.at_cut import CUT_METRICS
+from rocwise.metrics.curves import counts_table
+from rocwise.metrics.kinds import Counts
 from rocwise.metrics.registry import BINARY
 from rocwise.multiclass.results import MOST_EXPORTED_CLASSES
 from rocwise.tasks.arrays import class_list
@@ -108,6 +110,14 @@ class ClassConfusion(Result):
         """Every metric of a cut, with each class in turn as the positive one."""
         return per_part(self.model, CUT_METRICS, Settings(**options))[0]
 
+    def table(self) -> pl.DataFrame:
+        """A row for each class, with its counts and the value of every metric of a cut."""
+        import polars as pl
+
+        counts = Counts.of(self.model.cells.transpose(2, 0, 1))
+        columns = counts_table(counts, CUT_METRICS, self.model.cell_squares is None)
+        return pl.DataFrame({"class": list(map(str, self.classes)), **columns})
+
     def counts_to_dict(self) -> dict[str, Any]:
         is_small = len(self.classes) <= MOST_EXPORTED_CLASSES
         return {
@@ -122,7 +132,7 @@ class ClassConfusion(Result):
         return self.counts_to_dict() | dict(plain(measured))
 
     def to_frame(self) -> pl.DataFrame:
-        """A row for each class and metric."""
+        """A row for each class and metric, with its interval."""
         return frame(
             {"class": str(label), "metric": name, **found.to_dict()}
             for label, metrics in self.per_class().items()

@@ -48,8 +48,8 @@ def ecoc_refit_auc(
     """Train a two-class learner for each split of a code, and average their held-out AUCs.
 
     `cv` is a number of stratified folds that keep `groups` whole, or a scikit-learn splitter. A
-    split's AUC is the mean over the folds, never pooled. The interval is for these trained models
-    on new rows, and leaves out how they would vary with the training rows.
+    split's AUC is the mean over the folds, never pooled. The interval has Nadeau and Bengio's
+    allowance for folds that share their training rows.
 
     >>> import rocwise as rw
     >>> from sklearn.datasets import load_iris
@@ -85,7 +85,11 @@ def ecoc_refit_auc(
         gradient += influence
     defined = [auc for auc in aucs if not math.isnan(auc)]
     value = sum(defined) / len(defined) if defined else math.nan
-    mean = Mean(value, np.array(aucs), gradient / max(len(defined), 1))
+    trained, tested = zip(*folds, strict=True)
+    allowance = math.sqrt(
+        1 + len(np.unique(np.concatenate(tested))) / np.mean([*map(len, trained)])
+    )
+    mean = Mean(value, np.array(aucs), gradient * allowance / max(len(defined), 1))
     metric = replace(
         ECOC_AUC,
         measure=lambda model: of_splits(model, mean, model.code),

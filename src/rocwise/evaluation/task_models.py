@@ -38,7 +38,7 @@ from rocwise.tasks.usual import leading, main_metrics, part_metrics, usual_metri
 
 _MOST_DRAWN_PARTS = 12
 _CURVE_POINTS = 300
-_RELIABILITY_BINS = 10
+_RELIABILITY_BINS, _BINS_FOR_EACH_PART = 10, 5
 _MISTAKES = 20
 _POINTS = 1500
 
@@ -93,7 +93,7 @@ def _per_part(
     def figures(scores: Evidence) -> tuple[Curve, Reliability | None]:
         diagram = None
         if model.has("probabilities"):
-            diagram = reliability(scores, _RELIABILITY_BINS, "width", settings)
+            diagram = reliability(scores, _BINS_FOR_EACH_PART, "width", settings)
         return curve(scores.tally, "roc", _CURVE_POINTS), diagram
 
     asked = filter(None, (BINARY.get(base_name(metric.name)) for metric in extra))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -74,13 +75,14 @@ def position(counts: Counts, kind: str) -> tuple[Array, Array]:
 def threshold_table(tally: Tally, metrics: list[CutMetric]) -> pl.DataFrame:
     fp, tp = tally.flagged()
     counts = Counts(tp, fp, tp[-1] - tp, fp[-1] - fp)
-    cells = {
-        k: v if tally.squares is not None else v.astype(np.int64)
-        for k, v in counts._asdict().items()
-    }
+    columns = counts_table(counts, metrics, tally.squares is None)
+    return _frame({"threshold": tally.thresholds(), **columns})
+
+
+def counts_table(counts: Counts, metrics: Sequence[CutMetric], are_whole: bool) -> dict[str, Array]:
+    cells = {k: v.astype(np.int64) if are_whole else v for k, v in counts._asdict().items()}
     values = parallel_map(lambda metric: metric.at(counts), metrics)
-    named = {metric.name: column for metric, column in zip(metrics, values, strict=True)}
-    return _frame({"threshold": tally.thresholds(), **cells, **named})
+    return cells | {metric.name: column for metric, column in zip(metrics, values, strict=True)}
 
 
 def _checked_points(max_points: int) -> int:

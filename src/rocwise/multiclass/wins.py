@@ -158,7 +158,7 @@ def _held(key: Any, low: Any, high: Any) -> Any:
 @kernel
 def _scale(distinct: Array) -> tuple[Any, ...]:
     """Some buckets are even over the bulk of the keys, and some logarithmic over them all."""
-    outliers, buckets = len(distinct) // 128, min(len(distinct), _MOST_BUCKETS)
+    outliers, buckets = len(distinct) // 128, min(len(distinct) * 2 // 3 + 1, _MOST_BUCKETS)
     low = np.float32(_held(distinct[outliers], -_LARGEST_SINGLE, _LARGEST_SINGLE))
     high = np.float32(_held(distinct[-1 - outliers], -_LARGEST_SINGLE, _LARGEST_SINGLE))
     even = np.float32(min(buckets / np.float64(high - low), _LARGEST_SINGLE))

@@ -71,8 +71,7 @@ def _draw(
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
     )
     ax.set_xticks(range(count), names, parse_math=False, **slant)
-    ax.set_yticks(range(count), names, parse_math=False)
-    ax.set(xlim=(-0.5, count - 0.5), ylim=(count - 0.5, -0.5))
+    style.name_rows(ax, names)
     ax.grid(False)
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0, labelsize=min(9, 190 / count))

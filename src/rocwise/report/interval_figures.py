@@ -102,10 +102,9 @@ def draw_forest(result: Findings[ModelFindings], ax: Axes) -> list[Any]:
     names = [
         f"{style.shortened(f'{column} = {one.group}', 26)} ({one.rows:,})" for column, one in shown
     ]
-    ax.set_yticks(range(len(shown) + 1), [f"All ({result.rows:,})", *names], parse_math=False)
-    ax.set_ylim(len(shown) + 0.5, -0.5)
     title = "Subgroups" + f": the {len(shown)} largest of {len(groups):,}" * (
         len(shown) < len(groups)
     )
     style.dress(ax, title, any_metric(metric).title, "")
+    style.name_rows(ax, [f"All ({result.rows:,})", *names])
     return lines

@@ -17,7 +17,7 @@ from rocwise.report import grids, sentences, task_grids, text
 from rocwise.report.figures import figure
 from rocwise.report.interval_figures import MOST_FOREST_ROWS
 from rocwise.report.style import svg_style
-from rocwise.report.task_figures import can_draw
+from rocwise.report.task_figures import MOST_POINTS, can_draw
 
 Metrics = dict[str, dict[str, Estimate]]
 
@@ -72,6 +72,7 @@ def _of_task(result: TaskEvaluation) -> dict[str, object]:
     drawn = list(result.models)[:_MOST_DRAWN_MODELS]
     return dict(
         figures=figures(["predicted", "residuals", "reliability", "parts"]),
+        most_points=MOST_POINTS,
         overall=task_grids.overall(result),
         models={
             name: task_grids.details(result, name)

@@ -55,6 +55,12 @@ def dress(ax: Axes, title: str, x_label: str, y_label: str) -> None:
     ax.tick_params(color="0.5", labelsize=9)
 
 
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """From the top down. It must follow `dress`, which makes Matplotlib read $ as mathematics."""
+    ax.set_yticks(range(len(names)), names, parse_math=False)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+
+
 def dot_rows(
     ax: Axes,
     found: Sequence[Estimate | None],

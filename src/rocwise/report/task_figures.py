@@ -31,7 +31,7 @@ TASK_FIGURES = {
 }
 """With the attribute of a model's result that each one draws."""
 
-_MOST_POINTS = 1500
+MOST_POINTS = 1500
 
 
 def main_figure(result: object) -> str:
@@ -107,18 +107,16 @@ def _draw_parts(result: TaskEvaluation, models: list[str], ax: Axes) -> list[Any
         found = [result.models[name].parts.get(part, {}).get(metric) for part in shown]
         label = style.shortened(name)
         lines += style.dot_rows(ax, found, index, len(models), label)
-    names = [style.shortened(part, 26) for part in shown]
-    ax.set_yticks(range(len(shown)), names, parse_math=False)
-    ax.set_ylim(len(shown) - 0.5, -0.5)
     title = f"Each {PART_NAMES[result.task].lower()}"
     if len(shown) < len(first.parts):
         title = f"The {len(shown)} weakest of {len(first.parts):,}"
     style.dress(ax, title, any_metric(metric).title, "")
+    style.name_rows(ax, [style.shortened(part, 26) for part in shown])
     return lines
 
 
 def _draw_points(models: dict[str, Any], as_errors: bool, target: str, ax: Axes) -> list[Any]:
-    lines, most = [], _MOST_POINTS // len(models)
+    lines, most = [], MOST_POINTS // len(models)
     for index, (name, points) in enumerate(models.items()):
         truth, predicted = (side[:most].astype(np.float64) for side in points)
         x, y = (predicted, truth - predicted) if as_errors else (truth, predicted)

@@ -148,8 +148,8 @@ class Classes(Parts):
         return self.table.values[:, self.table.columns[part]]
 
     def all_scores(self) -> tuple[Array, Array]:
-        is_positive = self.table.columns[self.truth, None] == np.arange(len(self.names))
-        return is_positive, self.table.values
+        is_positive = self.truth[:, None] == np.arange(len(self.names))
+        return is_positive, np.take(self.table.values, self.table.columns, axis=1)
 
     def cell_sums(self, weights: Array | None) -> Array:
         true, called, sums = (

@@ -34,7 +34,7 @@ class Parts(Predictions):
         raise NotImplementedError
 
     def all_scores(self) -> tuple[Array, Array]:
-        """Which are positive, and their scores: a row for each row, and the parts in any order."""
+        """Which are positive, and their scores: with a column for each part."""
         raise NotImplementedError
 
     def cell_sums(self, weights: Array | None) -> Array:
