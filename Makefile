@@ -28,6 +28,8 @@ simulate: $(VENV)/installed
 	$(BIN)/python -m benchmarks.coverage_simulation
 	$(BIN)/python -m benchmarks.band_simulation
 	$(BIN)/python -m benchmarks.task_simulation
+	$(BIN)/python -m benchmarks.promise_simulation
+	$(BIN)/python -m benchmarks.gate_simulation
 
 clean:
 	rm -rf $(VENV) build

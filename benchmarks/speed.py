@@ -6,7 +6,14 @@ from importlib import import_module
 from benchmarks.timing import run
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["ranking", "uncertainty", "multiclass", "reading", "process"]:
+    for part in sys.argv[1:] or [
+        "ranking",
+        "uncertainty",
+        "multiclass",
+        "thresholds",
+        "reading",
+        "process",
+    ]:
         module = import_module(f"benchmarks.{part}")
         run(module.RACES)
         print(f"\n{module.remarks()}\n", flush=True)

@@ -40,7 +40,7 @@ def test_the_command(cli):
         ("--auc 0.5", "nothing to plan"),
         ("--auc 0.7 --power 0.9 --positives 30", "not both"),
         ("--auc 0.7 --negatives 30", "together with the positives"),
-        ("--power 0.9", "either --auc, or a pilot"),
+        ("--power 0.9", "--auc, --require or a pilot"),
     ],
 )
 def test_bad_plans(cli, arguments, message):

@@ -49,7 +49,7 @@ class Page(HTMLParser):
 
 def test_the_page_is_complete_and_offline(result):
     shown = Page(result)
-    assert shown.tags.count("svg") == 3
+    assert shown.tags.count("svg") == 5
     assert all(link.startswith(("#", "data:")) for link in shown.links)
     for model in result.models.values():
         assert all(number(estimate.value) in shown.text for estimate in model.metrics.values())

@@ -14,13 +14,23 @@ if TYPE_CHECKING:
     from rocwise.core.errors import ResultWarning as ResultWarning
     from rocwise.core.results import Estimate as Estimate
     from rocwise.core.results import Note as Note
+    from rocwise.decisions.cut import Cut as Cut
+    from rocwise.decisions.sizing import plan_rule as plan_rule
     from rocwise.evaluation.applying import apply as apply
+    from rocwise.evaluation.checking import check as check
+    from rocwise.evaluation.choice import Choice as Choice
+    from rocwise.evaluation.choice import UnsupportedRuleError as UnsupportedRuleError
     from rocwise.evaluation.class_confusion import ClassConfusion as ClassConfusion
     from rocwise.evaluation.comparison import Comparison as Comparison
     from rocwise.evaluation.comparison import compare as compare
     from rocwise.evaluation.comparison import compare_samples as compare_samples
     from rocwise.evaluation.confusion import Confusion as Confusion
     from rocwise.evaluation.confusion import confusion as confusion
+    from rocwise.evaluation.cost_functions import bayes_threshold as bayes_threshold
+    from rocwise.evaluation.cost_functions import cheapest_class as cheapest_class
+    from rocwise.evaluation.cost_functions import cost as cost
+    from rocwise.evaluation.custom import register_metric as register_metric
+    from rocwise.evaluation.hull import cost_curve as cost_curve
     from rocwise.evaluation.hull import roc_hull as roc_hull
     from rocwise.evaluation.job import evaluate as evaluate
     from rocwise.evaluation.multiclass import multiclass_auc as multiclass_auc
@@ -33,6 +43,7 @@ if TYPE_CHECKING:
     from rocwise.evaluation.roc import roc as roc
     from rocwise.evaluation.saved import load as load
     from rocwise.evaluation.task_results import TaskEvaluation as TaskEvaluation
+    from rocwise.evaluation.threshold import choose_threshold as choose_threshold
     from rocwise.evaluation.values import auc as auc
     from rocwise.evaluation.values import average_precision as average_precision
     from rocwise.multiclass.classifier import ECOCClassifier as ECOCClassifier
@@ -46,25 +57,32 @@ _MODULES = {
     "calibration.calibrators": ("Calibrator",),
     "calibration.fitting": ("calibrate",),
     "calibration.per_class": ("ClassCalibrator",),
-    "evaluation.saved": ("load",),
     "calibration.step": ("CalibrationStep",),
     "core.errors": ("InputError", "ResultWarning"),
     "core.results": ("Estimate", "Note"),
+    "decisions.cut": ("Cut",),
+    "decisions.sizing": ("plan_rule",),
+    "evaluation.applying": ("apply",),
+    "evaluation.checking": ("check",),
+    "evaluation.choice": ("Choice", "UnsupportedRuleError"),
+    "evaluation.class_confusion": ("ClassConfusion",),
     "evaluation.comparison": ("Comparison", "compare", "compare_samples"),
     "evaluation.confusion": ("Confusion", "confusion"),
-    "evaluation.class_confusion": ("ClassConfusion",),
-    "evaluation.multiclass": ("multiclass_auc",),
-    "evaluation.refit": ("ecoc_refit_auc",),
-    "evaluation.task_results": ("TaskEvaluation",),
-    "multiclass.classifier": ("ECOCClassifier",),
-    "evaluation.hull": ("roc_hull",),
+    "evaluation.cost_functions": ("bayes_threshold", "cheapest_class", "cost"),
+    "evaluation.custom": ("register_metric",),
+    "evaluation.hull": ("cost_curve", "roc_hull"),
     "evaluation.job": ("evaluate",),
-    "evaluation.results": ("Evaluation",),
-    "evaluation.roc": ("Roc", "roc"),
-    "evaluation.values": ("auc", "average_precision"),
-    "evaluation.applying": ("apply",),
+    "evaluation.multiclass": ("multiclass_auc",),
     "evaluation.planning": ("plan", "plan_from_pilot"),
     "evaluation.recalibration": ("compare_calibrators",),
+    "evaluation.refit": ("ecoc_refit_auc",),
+    "evaluation.results": ("Evaluation",),
+    "evaluation.roc": ("Roc", "roc"),
+    "evaluation.saved": ("load",),
+    "evaluation.task_results": ("TaskEvaluation",),
+    "evaluation.threshold": ("choose_threshold",),
+    "evaluation.values": ("auc", "average_precision"),
+    "multiclass.classifier": ("ECOCClassifier",),
     "report.figures": ("plot",),
     "report.saving": ("save_report",),
     "report.terminal": ("summary",),

@@ -23,7 +23,7 @@ def calibrate(
     binning: Annotated[
         str, Option(metavar="width|count", help="What the bins have equal.")
     ] = "width",
-    folds: Annotated[int, Option(metavar="N", help="For judging on held-out rows.")] = 5,
+    folds: options.Folds = 5,
     weight: options.Weight = None,
     weight_kind: options.WeightKind = "sampling",
     group: options.Group = None,
@@ -71,7 +71,7 @@ def calibrate(
 
 
 def apply(
-    saved: Annotated[Path, Argument(metavar="SAVED", help="What calibrate --save wrote.")],
+    saved: Annotated[Path, Argument(metavar="SAVED", help="What --save wrote.")],
     files: options.Files,
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="A new .csv, .tsv or .parquet file.")
@@ -85,7 +85,7 @@ def apply(
     decimal: options.Decimal = None,
     json: options.Json = False,
 ) -> None:
-    """Copy a table, with a saved calibrator's probabilities added.
+    """Copy a table, adding what a saved calibrator or cut makes of its rows.
 
     \b
     Example:

@@ -1,9 +1,14 @@
 """Options that mean the same in every command."""
 
+import runpy
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from rocwise.core.errors import InputError
+
+EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 Files = Annotated[
     list[Path],
@@ -44,12 +49,13 @@ Interval = Annotated[
     str,
     Option(
         "--interval",
-        metavar="auto|delong|bootstrap|bca",
-        help="Closed forms; the same with pROC's for the AUC and its verdicts; or resampling.",
+        metavar="auto|exact|delong|bootstrap|bca",
+        help="Closed forms; with Clopper-Pearson's; with pROC's for the AUC; or resampling.",
     ),
 ]
 Resamples = Annotated[int, Option("--resamples", metavar="N", help="Bootstrap replicates.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="For resampling and folds.")]
+Folds = Annotated[int, Option("--folds", metavar="N", help="For judging on held-out rows.")]
 WeightKind = Annotated[
     str,
     Option("--weight-kind", metavar="sampling|frequency", help="Frequency weights count rows."),
@@ -77,3 +83,46 @@ Decimal = Annotated[
     str | None,
     Option("--decimal", metavar="point|comma", help="The decimal mark, where 1,234 is ambiguous."),
 ]
+Output = Annotated[
+    list[Path] | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write a report (.html, .md), data (.json, .csv) or figure (.svg, .png). Repeatable.",
+    ),
+]
+Cost = Annotated[
+    str | None,
+    Option(
+        "--cost",
+        metavar="fn=5,fp=1|FILE",
+        help="What each outcome costs: a number or a column. For many classes, 'cat>dog=5'.",
+    ),
+]
+Prevalence = Annotated[
+    float | None,
+    Option("--prevalence", metavar="SHARE", help="The share of positives where it will be used."),
+]
+Require = Annotated[
+    list[str] | None,
+    Option("--require", metavar="RULE", help="A rule, such as 'recall>=0.99'. Repeatable."),
+]
+Confidence = Annotated[
+    str,
+    Option(
+        "--confidence", metavar="SHARE|none", help="That a rule holds. With none, as observed only."
+    ),
+]
+Plugin = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE.py", help="Run this first, to register metrics of your own."),
+]
+
+
+def run_plugins(paths: list[Path] | None) -> None:
+    for path in paths or ():
+        try:
+            runpy.run_path(str(path))
+        except (Exception, SystemExit) as error:
+            raise InputError(f"The plugin {path} failed: {error!r}") from error

@@ -3,14 +3,32 @@
 import io
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from rich.console import Console
 
+from rocwise.core.errors import InputError
 from rocwise.core.results import Note, Result
 from rocwise.report import terminal
-from rocwise.report.saving import as_json
+from rocwise.report.saving import as_json, check_report_path, save_report
 
 _WIDTH_IN_A_PIPE = 120
+
+
+class Outputs:
+    """Files to write, checked before the work starts. Those by keyword are of that kind."""
+
+    def __init__(self, paths: list[Path] | None, inputs: list[Path], **kinds: Path | None) -> None:
+        self._wanted: list[tuple[Path, str | None]] = [(path, None) for path in paths or ()]
+        self._wanted += [(path, kind) for kind, path in kinds.items() if path is not None]
+        for path, kind in self._wanted:
+            check_report_path(path, inputs, kind)
+        if len({path.resolve() for path, _ in self._wanted}) < len(self._wanted):
+            raise InputError("Two outputs have the same name. Give each its own.")
+
+    def write(self, result: Result) -> None:
+        for path, kind in self._wanted:
+            save_report(result, path, kind)
 
 
 def present(result: Result, json: bool, full: bool = False, notes: Sequence[Note] = ()) -> None:

@@ -28,6 +28,13 @@ def plan(
     ratio: Annotated[
         Share, Option(metavar="R", help="Negatives for each positive, else 1.")
     ] = None,
+    require: Annotated[
+        str | None, Option(metavar="RULE", help="Find the cases that show this: 'recall>=0.99'.")
+    ] = None,
+    expect: Annotated[
+        Share, Option(metavar="SHARE", help="For a rule, the value that the model really has.")
+    ] = None,
+    confidence: Annotated[float, Option(metavar="SHARE", help="That the rule holds.")] = 0.95,
     label: options.Label = None,
     positive: options.Positive = None,
     score: Annotated[
@@ -41,18 +48,26 @@ def plan(
     decimal: options.Decimal = None,
     json: options.Json = False,
 ) -> None:
-    """Find the cases needed, or the power, for an AUC or a difference of AUCs.
+    """Find the cases needed, or the power, for an AUC, a difference of AUCs or a rule.
 
     \b
     Examples:
       rocwise plan --auc 0.75 --power 0.9 --ratio 4
       rocwise plan pilot.csv --label y --score new --score old --power 0.9
+      rocwise plan --require 'recall>=0.99'
     """
     from rocwise.cli.output import present
     from rocwise.evaluation.loading import Columns, Input
     from rocwise.evaluation.planning import plan_from_sample
     from rocwise.tables.table import ReadOptions
 
+    if require is not None:
+        if {file, auc, against, positives, negatives, ratio} != {None} or (power and not expect):
+            raise rw.InputError(
+                "--require goes with --confidence, --expect and that one's --power."
+            )
+        found = rw.plan_rule(require, confidence=confidence, expected=expect, power=power or 0.8)
+        return present(found, json)
     if file is None and auc is not None:
         result = rw.plan(
             auc,
@@ -67,7 +82,7 @@ def plan(
         return present(result, json)
     if file is None or correlation or {auc, against, negatives, ratio} != {None}:
         raise rw.InputError(
-            "Give either --auc, or a pilot file. A pilot sets the AUCs and the ratio."
+            "Give --auc, --require or a pilot file. A pilot sets the AUCs and the ratio."
         )
     source = Input(file, ReadOptions(sheet, encoding, decimal))
     weka = [] if label or score else source.weka(positive)

@@ -9,6 +9,7 @@ from rocwise.core.arrays import read_only
 from rocwise.core.errors import InputError, check_choice, counted, listing
 from rocwise.core.groups import Groups, read_groups
 from rocwise.core.labels import Labels, read_labels
+from rocwise.core.quantities import read_quantities
 from rocwise.core.results import Note
 from rocwise.core.two_classes import tidy
 from rocwise.core.types import Array, ArrayLike
@@ -45,6 +46,8 @@ class Sampling(NamedTuple):
     drop_missing: bool = False
     by: Mapping[str, ArrayLike] = {}
     source: Source = Source()
+    amounts: Mapping[str, ArrayLike] = {}
+    """Further columns of numbers, such as each row's cost."""
 
 
 class Design(NamedTuple):
@@ -60,6 +63,7 @@ class Design(NamedTuple):
     """Where these rows are in the input, unless they are all of it."""
     dropped: int = 0
     notes: Sequence[Note] = ()
+    amounts: Mapping[str, Array] = {}
 
     @property
     def rows(self) -> int:
@@ -110,6 +114,10 @@ def read_design(
         subgroups[key], merges = tidy(read_labels(values, name), name, None, two_expected=False)
         columns.append((name, subgroups[key]))
         notes += merges
+    amounts = {}
+    for key, values in sampling.amounts.items():
+        amounts[key] = read_quantities(values, source.model(key), source.row)
+        columns.append((source.model(key), amounts[key]))
 
     keep, dropped = _rows_to_keep(columns, counts, sampling.drop_missing, source, notes)
     kept = None if keep is None else np.flatnonzero(keep)
@@ -119,7 +127,10 @@ def read_design(
         subgroups = {name: column.take(kept) for name, column in subgroups.items()}
     length = len(columns[0][1][0] if kept is None else kept)
     groups = None if clusters is None else clusters.codes
-    return Design(length, weights, are_counts, groups, subgroups, kept, dropped, notes)
+    numbers = {
+        key: (one if kept is None else one.take(kept)).values for key, one in amounts.items()
+    }
+    return Design(length, weights, are_counts, groups, subgroups, kept, dropped, notes, numbers)
 
 
 def _rows_to_keep(

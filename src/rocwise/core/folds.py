@@ -1,5 +1,7 @@
 """Folds for cross-fitting: seeded, stratified, and with groups kept whole."""
 
+from numbers import Integral
+
 import numpy as np
 
 from rocwise.core.errors import InputError, quoted
@@ -13,19 +15,11 @@ def make_folds(
     classes: Array, groups: Array | None, folds: int, random_state: int
 ) -> tuple[Array, list[Note]]:
     """Each row's fold, from 0. `classes` and `groups` are codes from 0, none of them unused."""
-    if not isinstance(folds, int) or folds < 2:
-        raise InputError(f"The number of folds is {quoted(folds)}. Ask for 2 or more.")
     units = np.arange(len(classes)) if groups is None else groups
     holds = np.zeros((int(units.max()) + 1, int(classes.max()) + 1), np.bool_)
     holds[units, classes.astype(np.intp)] = True
     holds = holds[:, np.argsort(holds.sum(axis=0), kind="stable")]
-    fewest, noun = int(holds[:, 0].sum()), "row" if groups is None else "group"
-    if fewest < 2:
-        raise InputError(f"Cross-fitting needs each class in two or more {noun}s, and one is not.")
-    notes = []
-    if fewest < folds:
-        message = f"A class is in only {fewest} {noun}s, so there are {fewest} folds, not {folds}."
-        notes, folds = [Note("fewer-folds", message)], fewest
+    folds, notes = fewer_folds(folds, int(holds[:, 0].sum()), "row" if groups is None else "group")
     # Units are dealt out in turn, those with the rarest class first. Mixed ones come next to the
     # following class's, so that each of two classes reaches every fold.
     order = np.random.default_rng(random_state).permutation(len(holds))
@@ -34,6 +28,22 @@ def make_folds(
     fold_of_unit = np.empty(len(holds), np.intp)
     fold_of_unit[order] = np.arange(len(holds)) % folds
     return fold_of_unit[units], notes
+
+
+def check_folds(folds: int) -> None:
+    if not isinstance(folds, Integral) or folds < 2:
+        raise InputError(f"The number of folds is {quoted(folds)}. Ask for 2 or more.")
+
+
+def fewer_folds(folds: int, fewest: int, noun: str) -> tuple[int, list[Note]]:
+    """No more folds than the rarest class has rows or groups."""
+    check_folds(folds)
+    if fewest < 2:
+        raise InputError(f"Cross-fitting needs each class in two or more {noun}s, and one is not.")
+    if fewest >= folds:
+        return folds, []
+    message = f"A class is in only {fewest} {noun}s, so there are {fewest} folds, not {folds}."
+    return fewest, [Note("fewer-folds", message)]
 
 
 def repeated_rows(weights: Array | None, are_counts: bool) -> Array | None:

@@ -15,6 +15,14 @@ def check_level(level: float) -> None:
         )
 
 
+def check_confidence(confidence: float) -> None:
+    if not (isinstance(confidence, Real) and 0.75 <= confidence < 1):
+        raise InputError(
+            f"The confidence is {quoted(confidence)}. Give a share from 0.75 to under 1, such as "
+            "0.95, or none for the values as observed."
+        )
+
+
 def check_margin(margin: float | None) -> None:
     if margin is not None and not (isinstance(margin, Real) and 0 < float(margin) < 1e300):
         raise InputError(

@@ -32,6 +32,7 @@ class Sample(NamedTuple):
     groups: Array | None = None
     """Each row's cluster, as codes from 0."""
     subgroups: Mapping[str, Labels] = {}
+    amounts: Mapping[str, Array] = {}
 
     @classmethod
     def of(
@@ -53,7 +54,12 @@ class Sample(NamedTuple):
             design.weights_are_counts,
             design.groups,
             design.subgroups,
+            design.amounts,
         )
+
+    @property
+    def design(self) -> Design:
+        return Design(len(self.is_positive), self.weights, self.weights_are_counts, self.groups)
 
     @property
     def has_sampling_weights(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import singledispatch
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from rocwise.calibration.calibrators import Calibrator
@@ -12,6 +13,7 @@ from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.saved import Saved
 from rocwise.core.scores import read_scores
 from rocwise.core.types import ArrayLike
+from rocwise.decisions.cut import Cut
 from rocwise.tables.table import Request, Role
 
 Locate = Callable[[int], str]
@@ -56,6 +58,17 @@ def _(saved: ClassCalibrator, score: str | None, name: str | None) -> Addition:
         }
 
     return Addition([(column, Role.NUMBER) for column in wanted], compute)
+
+
+@addition.register
+def _(saved: Cut, score: str | None, name: str | None) -> Addition:
+    def compute(names: Sequence[str], columns: Sequence[ArrayLike], locate: Locate) -> Added:
+        scores = read_scores(columns[0], f"Column {quoted(names[0])}", locate)
+        classes = pl.Series([saved.negative, saved.positive, None], strict=False)
+        places = np.where(np.isnan(scores.keys), 2, saved.of(scores))
+        return {name or f"{names[0]}_predicted": classes.gather(places)}
+
+    return Addition(_one_score(score or saved.score), compute)
 
 
 def _one_score(score: str | None) -> Request:

@@ -44,8 +44,8 @@ def apply(
 ) -> Applied:
     """Copy a file's table to a .csv, .tsv or .parquet file, with what is predicted added last.
 
-    `score` is by default the column that was fitted to. A calibrator's new column is named after
-    that, with "_calibrated" at the end, unless `name` is given.
+    `score` is by default the column that was fitted to. The new column is named after that, with
+    "_calibrated" or "_predicted" at the end, unless `name` is given.
     """
     saved, target = saved if isinstance(saved, Saved) else load(saved), user_path(output)
     reader = Reader(data, ReadOptions(sheet, encoding, decimal, with_all_as_stored=True))

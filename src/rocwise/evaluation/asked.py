@@ -1,14 +1,20 @@
 """All that shapes an evaluation once its columns are known."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from rocwise.core.errors import InputError
-from rocwise.core.types import Array, Label
-from rocwise.evaluation.comparison import Tests
-from rocwise.evaluation.loading import Loaded
+from rocwise.core.types import Label
+from rocwise.decisions.costs import Entries
+from rocwise.decisions.rules import Rule
+from rocwise.evaluation.given_cuts import GivenCuts
 from rocwise.inference.settings import Settings
-from rocwise.metrics.kinds import Metric
+
+
+class Gate(NamedTuple):
+    rules: list[Rule]
+    confidence: float | None
+    champion: str | None
 
 
 class Asked(NamedTuple):
@@ -16,7 +22,10 @@ class Asked(NamedTuple):
     weight_kind: str
     drop_missing: bool
     score_kind: str
-    threshold: float | None
+    cuts: GivenCuts
+    costs: Entries | None
+    prevalence: float | None
+    gate: Gate | None
     margin: float | None
     metrics: list[str]
     compared: list[str]
@@ -36,7 +45,9 @@ class Asked(NamedTuple):
         two_classes, many = ["binary"], ["multiclass", "multioutput"]
         for option, is_given, tasks in [
             ("--positive", pos_label is not None, ["binary", "multilabel"]),
-            ("--threshold", self.threshold is not None, ["binary", "multilabel"]),
+            ("--threshold", bool(self.cuts.by_model), ["binary", "multilabel"]),
+            ("--cost", self.costs is not None, ["binary", "multiclass"]),
+            ("--prevalence", self.prevalence is not None, two_classes),
             ("--lower-is-positive", bool(self.lower_is_positive), two_classes),
             ("--at-specificity or --at-sensitivity", bool(self.points), two_classes),
             ("--band", self.band is not None, two_classes),
@@ -49,29 +60,3 @@ class Asked(NamedTuple):
                     f"{option} is for the {' or '.join(tasks)} task, and this one is {task}. "
                     "Leave it out."
                 )
-
-
-def common_findings(
-    loaded: Loaded,
-    asked: Asked,
-    groups: Array | None,
-    tests: Sequence[Tests],
-    extra: Sequence[Metric],
-    is_seeded: bool,
-) -> dict[str, Any]:
-    """The fields of `Findings` that every task fills alike."""
-    settings = asked.settings
-    return {
-        "weight": next(iter(loaded.weight), None),
-        "weight_kind": asked.weight_kind if loaded.weight else None,
-        "group": next(iter(loaded.group), None),
-        "groups": None if groups is None else int(groups.max()) + 1,
-        "level": settings.level,
-        "n_resamples": settings.n_resamples if settings.resamples or asked.band else None,
-        "random_state": settings.random_state if settings.resamples or is_seeded else None,
-        "margin": asked.margin,
-        "comparisons": tuple(pair for family in tests for pair in family.pairs),
-        "joint_tests": tuple(family.joint for family in tests if family.joint is not None),
-        "extra_metrics": tuple(dict.fromkeys(metric.name for metric in extra)),
-        "inputs": loaded.paths,
-    }

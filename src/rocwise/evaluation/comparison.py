@@ -114,7 +114,9 @@ def compare(
     if chosen is AUC and not discrete and not settings.resamples:
         estimates, tests = _compare_aucs(sample, rows, settings, margin)
     else:
-        evidence = having(read_models(sample, rows, "auto", threshold), chosen)
+        evidence = having(
+            read_models(sample, rows, "auto", dict.fromkeys(models, threshold)), chosen
+        )
         if len(evidence) < len(models):
             raise lacking(chosen)
         estimates = {name: estimate(one, chosen, settings) for name, one in evidence.items()}

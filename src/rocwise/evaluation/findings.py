@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, Versioned, frame
+from rocwise.decisions.gate import Ruling, Status, overall
+from rocwise.evaluation.costing import Costing
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
@@ -46,14 +48,27 @@ class Findings(Versioned, Generic[Model]):
     comparisons: tuple[Pair, ...]
     joint_tests: tuple[JointTest, ...]
     subgroups: dict[str, tuple[Subgroup, ...]]
+    costs: Costing | None
+    confidence: float | None
+    rules: tuple[Ruling, ...]
+    """Empty unless it comes from `rw.check`."""
     notes: tuple[Note, ...]
     extra_metrics: tuple[str, ...] = field(metadata=NOT_EXPORTED)
     """Those asked for by name, which even the short summary shows."""
     inputs: tuple[Path, ...] = field(metadata=NOT_EXPORTED)
     """The files that were read, which no output may replace."""
 
+    @property
+    def status(self) -> Status | None:
+        """Of all the rules together. A failure outranks an inconclusive rule."""
+        return overall(self.rules) if self.rules else None
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "pass"
+
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"rules": []}
+        return super().to_dict() | ({"status": self.status} if self.rules else {})
 
     def to_frame(self) -> pl.DataFrame:
         """A row for each model and metric."""

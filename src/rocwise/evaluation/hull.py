@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from rocwise.core.errors import InputError, quoted
+from rocwise.decisions import cost_curves
+from rocwise.decisions.cost_curves import CostCurve
 from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.roc import Roc
 from rocwise.ranking.hull import Candidates, Hull, candidates, convex_hull
@@ -29,3 +31,8 @@ def roc_hull(models: Mapping[str, Roc | Confusion]) -> Hull:
         else:
             raise InputError(f"{quoted(name)} is not a result of rw.roc or rw.confusion.")
     return convex_hull(points)
+
+
+def cost_curve(models: Mapping[str, Roc | Confusion]) -> CostCurve:
+    """The lower envelope of several models' cost curves, and the range in which each one wins."""
+    return cost_curves.cost_curve(roc_hull(models))

@@ -6,12 +6,15 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
-from rocwise.core.errors import check_choice
+from rocwise.core.errors import InputError, check_choice
 from rocwise.core.options import check_margin
 from rocwise.core.types import Label
-from rocwise.evaluation.asked import Asked
+from rocwise.decisions.costs import check_prevalence, column_names
+from rocwise.evaluation.asked import Asked, Gate
 from rocwise.evaluation.binary_job import evaluate_binary
-from rocwise.evaluation.layout import lay_out
+from rocwise.evaluation.class_tables import read_code, read_costs
+from rocwise.evaluation.given_cuts import GivenCuts
+from rocwise.evaluation.layout import is_given, lay_out
 from rocwise.evaluation.loading import Columns, Input, Names, names
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.specs import Specs
@@ -41,7 +44,9 @@ def evaluate(
     lower_is_positive: bool | Collection[str] = False,
     drop_missing: bool = False,
     score_kind: str = "auto",
-    threshold: float | None = None,
+    threshold: Any = None,
+    cost: Any = None,
+    prevalence: float | None = None,
     metrics: Names = (),
     compare: Names = (),
     margin: float | None = None,
@@ -57,6 +62,7 @@ def evaluate(
     sheet: str | int | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    gate: Gate | None = None,
     **options: Unpack[IntervalOptions],
 ) -> Evaluation | TaskEvaluation:
     """Say how good each model is, how sure that is, and whether one beats another.
@@ -64,6 +70,7 @@ def evaluate(
     `data` is a path, a list of paths or a data frame, and `label`, `scores`, `predicted`,
     `class_scores`, `sample_weight`, `groups` and `by` name its columns. docs/evaluate.md describes
     every option, docs/tasks.md the tasks beyond two classes, and docs/files.md the formats.
+    `gate` holds the rules of `rw.check`.
 
     >>> import rocwise as rw
     >>> table = {"y": [0, 1, 0, 1], "new": [1, 3, 2, 4], "old": [1, 2, 3, 4]}
@@ -74,13 +81,25 @@ def evaluate(
     check_margin(margin)
     if band is not None:
         check_choice("band", band, BANDS)
+    check_prevalence(prevalence)
+    cuts, (costs, cost_file), (code, code_file) = (
+        GivenCuts.of(threshold),
+        read_costs(cost),
+        read_code(code),
+    )
+    pos_label = cuts.positive(pos_label)
+    if not any(map(is_given, (scores, predicted, class_scores))):
+        scores = [cut.score for cut in cuts.saved if cut.score]
     rates = [(at_specificity, False), (at_sensitivity, True)]
     asked = Asked(
         settings=Settings(**options),
         weight_kind=weight_kind,
         drop_missing=drop_missing,
         score_kind=score_kind,
-        threshold=threshold,
+        cuts=cuts,
+        costs=costs,
+        prevalence=prevalence,
+        gate=gate,
         margin=margin,
         metrics=names(metrics),
         compared=names(compare),
@@ -94,10 +113,14 @@ def evaluate(
         exact=exact,
     )
     source = Input(data, ReadOptions(sheet, encoding, decimal), labels, id)
-    others = Columns(label, (), (), sample_weight, groups, by, id)
+    others = Columns(label, (), (), sample_weight, groups, by, id, column_names(costs))
     task = "multiclass" if task == "auto" and asked.order else task
     layout, *turned = lay_out(source, others, scores, predicted, class_scores, task, pos_label)
     asked.check_for(layout.task, pos_label)
+    if turned and (gate or costs or prevalence):
+        raise InputError("Rules, costs and a prevalence need a positive class. Add --positive.")
+    for one in (layout, *turned):
+        one.loaded.paths += (*cuts.paths, *cost_file, *code_file)
     if layout.task != "binary":
         from rocwise.evaluation.task_job import evaluate_task
 

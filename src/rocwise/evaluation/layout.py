@@ -47,8 +47,8 @@ def lay_out(
 ) -> list[Layout]:
     """Only WEKA's output can give two layouts, one for each positive class."""
     check_choice("task", task, TASKS)
-    is_given = [_is_given(specs) for specs in (scores, predicted, class_scores)]
-    if not any([*is_given, *map(names, columns)]) and (weka := source.weka(pos_label)):
+    given = [is_given(specs) for specs in (scores, predicted, class_scores)]
+    if not any([*given, *map(names, columns)]) and (weka := source.weka(pos_label)):
         return [_of_weka(loaded) for loaded in weka]
     targets, by_scores, by_calls = _groups(source, columns, scores, predicted, class_scores)
     if task == "regression":  # There, a score is a prediction.
@@ -57,14 +57,14 @@ def lay_out(
         label=targets,
         scores=[column for group in by_scores for column in group.columns],
         predicted=[column for group in by_calls for column in group.columns],
-        id=columns.id if is_given[2] else None,
+        id=columns.id if given[2] else None,
     )
     loaded = source.load(columns, pos_label, Role.NUMBER if task == "regression" else Role.LABEL)
     kind = task
     if task in ("auto", "multioutput"):
-        kind = "multiclass" if is_given[2] else _inferred(loaded, may_be_binary=task == "auto")
+        kind = "multiclass" if given[2] else _inferred(loaded, may_be_binary=task == "auto")
         loaded = source.load(columns, pos_label, Role.NUMBER) if kind == "regression" else loaded
-    if is_given[2] and kind != "multiclass":
+    if given[2] and kind != "multiclass":
         raise InputError(f"--class-scores is for the multiclass task, and this one is {kind}.")
     if targets[1:] and (kind == "binary" or (kind == "multiclass" and by_scores)):
         raise InputError(
@@ -75,7 +75,7 @@ def lay_out(
     return [Layout(task, loaded, _models(loaded, by_scores, by_calls), kind == "regression")]
 
 
-def _is_given(specs: Specs) -> bool:
+def is_given(specs: Specs) -> bool:
     return specs is not None and not (hasattr(specs, "__len__") and len(specs) == 0)
 
 
@@ -95,7 +95,7 @@ def _groups(
         return [Group("", [name], True) for name in names(specs)]
 
     may_expand = any(mark in name for name in targets for mark in ",*") or not source.paths
-    if not (targets and (targets[1:] or may_expand or _is_given(class_scores))):
+    if not (targets and (targets[1:] or may_expand or is_given(class_scores))):
         return targets, singly(scores), singly(predicted)
     others = [name for part in columns[1:] for name in names(part)]
     header = Header(source.header([*targets, *others]), others)
@@ -108,7 +108,7 @@ def _groups(
     if not targets[1:]:
         by_calls = singly(predicted)
         header.taken |= {folded(one.columns[0]) for one in by_calls}
-        by_class = header.groups(class_scores) if _is_given(class_scores) else []
+        by_class = header.groups(class_scores) if is_given(class_scores) else []
         if lone := [one.columns[0] for one in by_class if not one.columns[1:]]:
             raise InputError(
                 f"--class-scores needs a column for each class, and got only {quoted(lone[0])}. "

@@ -33,6 +33,7 @@ class Columns(NamedTuple):
     group: str | None = None
     by: Names = ()
     id: str | None = None
+    amounts: Names = ()
 
 
 @dataclass
@@ -47,6 +48,7 @@ class Loaded:
     group: dict[str, ArrayLike] = field(default_factory=dict)
     by: dict[str, ArrayLike] = field(default_factory=dict)
     ids: dict[str, ArrayLike] = field(default_factory=dict)
+    amounts: dict[str, ArrayLike] = field(default_factory=dict)
     locate: Callable[[int], str] = str
     notes: list[Note] = field(default_factory=list)
     paths: tuple[Path, ...] = ()
@@ -80,7 +82,9 @@ class Loaded:
         source = Source(
             _column(self.label), _column(weight[0]), _column(group[0]), _column, self.locate
         )
-        return Sampling(weight[1], weight_kind, group[1], drop_missing, self.by, source)
+        return Sampling(
+            weight[1], weight_kind, group[1], drop_missing, self.by, source, self.amounts
+        )
 
 
 class Input:
@@ -110,7 +114,8 @@ class Input:
         return _from_weka(*found, pos_label, self._reader) if found else []
 
     def load(self, columns: Columns, pos_label: Label, of_classes: Role = Role.LABEL) -> Loaded:
-        roles = of_classes, Role.NUMBER, of_classes, Role.NUMBER, Role.TEXT, Role.LABEL, Role.TEXT
+        number, text = Role.NUMBER, Role.TEXT
+        roles = of_classes, number, of_classes, number, text, Role.LABEL, text, number
         parts = [
             [(name, role) for name in names(part)]
             for part, role in zip(columns, roles, strict=True)

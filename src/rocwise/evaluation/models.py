@@ -9,9 +9,12 @@ from rocwise.core.sample import Sample
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.spread import Rows
 from rocwise.metrics.at_cut import CUT_METRICS, ONE_POINT_AUC
-from rocwise.metrics.kinds import AnyMetric, CutMetric
+from rocwise.metrics.kinds import AnyMetric, CutMetric, ScoreMetric
+from rocwise.metrics.of_costs import COST_METRICS
 from rocwise.metrics.of_probabilities import PROBABILITY_METRICS
 from rocwise.metrics.of_scores import RANKING_METRICS
+
+Thresholds = Mapping[str, float | None]
 
 
 class Model(NamedTuple):
@@ -23,14 +26,25 @@ class Model(NamedTuple):
 
     def evidence(self, metric: AnyMetric) -> Evidence | None:
         if isinstance(metric, CutMetric):
-            return self.cut
+            if metric.own_cut is None or self.scores is None:
+                return self.cut
+            flagged = self.scores.tally.entries_from_risk(metric.own_cut)
+            return self.scores.cut(flagged) if self.is_probability else None
         return self.scores if self.is_probability or not metric.needs_probabilities else None
 
     def metrics(self, extra: Sequence[AnyMetric]) -> dict[AnyMetric, Evidence]:
         """The usual metrics that this model has, and those of the extra ones."""
         own = () if self.scores else (ONE_POINT_AUC,)
         wanted = {
-            m.name: m for m in (*RANKING_METRICS, *PROBABILITY_METRICS, *own, *CUT_METRICS, *extra)
+            m.name: m
+            for m in (
+                *RANKING_METRICS,
+                *COST_METRICS,
+                *PROBABILITY_METRICS,
+                *own,
+                *CUT_METRICS,
+                *extra,
+            )
         }
         return {metric: found for metric in wanted.values() if (found := self.evidence(metric))}
 
@@ -40,13 +54,14 @@ class Model(NamedTuple):
 
 
 def read_models(
-    sample: Sample, rows: Rows | None, score_kind: str, threshold: float | None
+    sample: Sample, rows: Rows | None, score_kind: str, thresholds: Thresholds
 ) -> dict[str, Model]:
     check_choice("score kind", score_kind, SCORE_KINDS)
-    if threshold is not None:
-        check_threshold(threshold)
     models = {}
     for name in sample.scores | sample.predictions:
+        threshold = thresholds.get(name)
+        if threshold is not None:
+            check_threshold(threshold)
         model = _model(sample, name, rows, threshold, False)
         if model.scores is not None:
             is_probability = _is_probability(name, model.scores, score_kind)
@@ -69,10 +84,11 @@ def having(models: Mapping[str, Model], metric: AnyMetric) -> dict[str, Evidence
 
 
 def lacking(metric: AnyMetric) -> InputError:
-    if isinstance(metric, CutMetric):
+    if isinstance(metric, CutMetric) and metric.own_cut is None:
         needs = "a cut: add --threshold (in Python, threshold=)"
     else:
-        needs = "scores that are probabilities" if metric.needs_probabilities else "scores"
+        is_ranking = isinstance(metric, ScoreMetric) and not metric.needs_probabilities
+        needs = "scores" if is_ranking else "scores that are probabilities"
     return InputError(f"The metric {metric.name} needs {needs}.")
 
 

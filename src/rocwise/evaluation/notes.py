@@ -41,6 +41,15 @@ def group_notes(groups: Array | None) -> Iterator[Note]:
         yield Note("few-groups", f"With only {counted(count, 'group')}, the intervals are rough.")
 
 
+def prevalence_notes(prevalence: float | None) -> Iterator[Note]:
+    if prevalence is not None:
+        yield Note(
+            "restated",
+            f"Costs, net benefit and the metrics of a cut are restated for a prevalence of "
+            f"{prevalence:g}. The counts, the curves and the other metrics are the sample's own.",
+        )
+
+
 def estimate_notes(models: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Note]:
     """The notes that estimates carry, each said once for all the metrics and models it concerns."""
     concerned: dict[tuple[str, str], tuple[dict[str, None], dict[str, None]]] = {}

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from rocwise.core.errors import InputError
 from rocwise.core.results import NOT_EXPORTED, Estimate
 from rocwise.core.types import Label
+from rocwise.decisions.benefit import DecisionCurve
+from rocwise.decisions.cost_curves import CostCurve
+from rocwise.decisions.gains import Gains
 from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.findings import Findings, ModelFindings
 from rocwise.evaluation.operating import OperatingPoint
@@ -31,6 +34,8 @@ class ModelResult(ModelFindings):
     operating_points: tuple[OperatingPoint, ...]
     reliability: Reliability | None
     band: Band | None
+    gains: Gains | None
+    decision_curve: DecisionCurve | None
     confusion: Confusion | None = field(metadata=NOT_EXPORTED)
     roc: Roc | None = field(metadata=NOT_EXPORTED)
 
@@ -49,7 +54,10 @@ class Evaluation(Findings[ModelResult]):
     negative: Label
     positives: int
     negatives: int
+    prevalence: float | None
+    """At which the metrics of a cut are restated."""
     hull: Hull | None
+    cost_curve: CostCurve | None
     other_positive: Evaluation | None = field(default=None, metadata=NOT_EXPORTED)
     """For WEKA's output with no positive class named, the same with the second class positive."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -17,6 +17,10 @@ from rocwise.core.options import check_threshold
 from rocwise.core.results import Estimate, Note, Result, plain
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import Array, ArrayLike, Label
+from rocwise.decisions.benefit import RISKS, DecisionCurve, decision_curve
+from rocwise.decisions.cost_curves import CostCurve, cost_curve
+from rocwise.decisions.costs import check_prevalence
+from rocwise.decisions.gains import Gains, gains
 from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.operating import OperatingPoint, operating_point
 from rocwise.inference.bands import Band, band
@@ -37,6 +41,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 Range = tuple[float, float] | None
+
+_NOT_PROBABILITIES = Estimate(math.nan, note="It is undefined: the scores are not probabilities.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +117,12 @@ class Roc(Result):
         metric = find_metric(name, **parameters)
         if not isinstance(metric, CutMetric):
             return self._estimate(metric, settings)
+        if metric.own_cut is not None:
+            if not self.tally.in_unit_interval:
+                return _NOT_PROBABILITIES
+            return estimate(
+                self.evidence.cut(self.tally.entries_from_risk(metric.own_cut)), metric, settings
+            )
         if threshold is None and not self.tally.in_unit_interval:
             raise InputError(
                 f"{metric.name} needs a cut, as these are not probabilities. Pass threshold=."
@@ -156,6 +168,27 @@ class Roc(Result):
         """The convex hull of this curve. `rw.roc_hull` takes several models."""
         return convex_hull({"y_score": candidates(self.tally)})
 
+    def cost_curve(self) -> CostCurve:
+        """The least normalised cost for any costs and prevalence. `rw.cost_curve` takes several."""
+        return cost_curve(self.hull())
+
+    def decision_curve(
+        self,
+        risks: Sequence[float] = RISKS,
+        *,
+        prevalence: float | None = None,
+        **options: Unpack[IntervalOptions],
+    ) -> DecisionCurve:
+        """The net benefit of treating from each risk on, with a pointwise band."""
+        check_prevalence(prevalence)
+        if not self.tally.in_unit_interval:
+            raise InputError("Net benefit needs probabilities, and these scores leave [0, 1].")
+        return decision_curve(self.evidence, list(risks), prevalence, Settings(**options))
+
+    def gains(self, parts: int = 10) -> Gains:
+        """The positives in each tenth of the rows, from the most positive scores down."""
+        return gains(self.tally, parts)
+
     def merge(self, *others: Roc) -> Roc:
         """The result for these samples' rows together, exactly as if it had been made from them."""
         parts = (self, *others)
@@ -188,7 +221,7 @@ class Roc(Result):
 
     def _estimate(self, metric: ScoreMetric, settings: Settings) -> Estimate:
         if metric.needs_probabilities and not self.tally.in_unit_interval:
-            return Estimate(math.nan, note="It is undefined: the scores are not probabilities.")
+            return _NOT_PROBABILITIES
         return estimate(self.evidence, metric, settings)
 
     @lazy

@@ -5,6 +5,7 @@ from typing import Any
 
 from rocwise.calibration.calibrators import Calibrator
 from rocwise.core.saved import Saved, read_saved
+from rocwise.decisions.cut import Cut
 
 
 def _class_calibrator() -> type[Saved]:
@@ -13,7 +14,11 @@ def _class_calibrator() -> type[Saved]:
     return ClassCalibrator
 
 
-_KINDS = {"calibrator": lambda: Calibrator, "class-calibrator": _class_calibrator}
+_KINDS = {
+    "calibrator": lambda: Calibrator,
+    "class-calibrator": _class_calibrator,
+    "cut": lambda: Cut,
+}
 
 
 def load(path: str | os.PathLike[str]) -> Any:

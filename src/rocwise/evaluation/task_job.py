@@ -6,12 +6,16 @@ from itertools import combinations
 from typing import Any
 
 from rocwise.core.errors import InputError
-from rocwise.evaluation.asked import Asked, common_findings
-from rocwise.evaluation.code_file import code_paths, read_code
+from rocwise.decisions.charges import Charges, is_cost
+from rocwise.evaluation.asked import Asked
+from rocwise.evaluation.assembly import add_costs, common_findings, cost_tests
 from rocwise.evaluation.comparison import Tests
+from rocwise.evaluation.costing import class_costing
 from rocwise.evaluation.layout import Layout
 from rocwise.evaluation.notes import comparison_notes, estimate_notes, group_notes
+from rocwise.evaluation.rulings import rulings
 from rocwise.evaluation.subgroups import Division, Wanted
+from rocwise.evaluation.subjects import TaskSubject
 from rocwise.evaluation.task_models import model_result
 from rocwise.evaluation.task_notes import class_sizes, task_notes
 from rocwise.evaluation.task_results import ClassModel, TaskEvaluation
@@ -33,11 +37,11 @@ Models = Mapping[str, Predictions]
 
 def evaluate_task(layout: Layout, asked: Asked) -> TaskEvaluation:
     loaded, settings, models = layout.loaded, asked.settings, read_task(layout, asked)
-    loaded = replace(loaded, paths=(*loaded.paths, *code_paths(asked.code)))
     some = next(iter(models.values()))
     design = some.design
     metrics, compared, by_metrics = (
-        task_metrics(names, some) for names in (asked.metrics, asked.compared, asked.by_metrics)
+        task_metrics([name for name in names if not is_cost(name)], some)
+        for names in (asked.metrics, asked.compared, asked.by_metrics)
     )
     extra = [*metrics, *compared]
     for metric in (*extra, *by_metrics):
@@ -45,7 +49,15 @@ def evaluate_task(layout: Layout, asked: Asked) -> TaskEvaluation:
             raise lacking(metric)
     ids = next(iter(loaded.ids.values()), None)
     results = {name: model_result(model, extra, settings, ids) for name, model in models.items()}
+    costing, charges = None, dict[str, Charges]()
+    deciding = {
+        n: one for n, one in models.items() if isinstance(one, Classes) and one.has("calls")
+    }
+    if asked.costs and deciding:
+        costing, charges = class_costing(deciding, asked.costs, settings)
+    add_costs(results, costing)
     tests = list(_tests(models, compared, asked)) if len(models) > 1 else []
+    tests += cost_tests(charges, asked)
     wanted = {name: _wanted(model, extra, compared, by_metrics) for name, model in models.items()}
     divisions = [Division.by(*column, bool(by_metrics)) for column in design.subgroups.items()]
     by = {d.column: task_subgroups(d, models, wanted, settings, asked.margin) for d in divisions}
@@ -63,6 +75,8 @@ def evaluate_task(layout: Layout, asked: Asked) -> TaskEvaluation:
         *comparison_notes([pair for family in tests for pair in family.pairs], settings.level),
         *(note for one in divisions for note in one.notes(by[one.column])),
     )
+    leaders = {name: result.leading for name, result in results.items()}
+    rules = rulings(TaskSubject(models), charges, design, divisions, leaders, asked)
     for model in models.values():
         model.forget()
     return TaskEvaluation(
@@ -75,6 +89,8 @@ def evaluate_task(layout: Layout, asked: Asked) -> TaskEvaluation:
         positive=loaded.pos_label,
         models=results,
         subgroups=by,
+        costs=costing,
+        rules=rules,
         notes=notes,
         **common_findings(loaded, asked, design.groups, tests, extra, is_seeded),
     )
@@ -90,11 +106,14 @@ def read_task(layout: Layout, asked: Asked) -> dict[str, Predictions]:
         )
         for name, members in layout.models.items()
     }
-    is_tested = len(given) > 1 or bool(sampling.by)
+    is_tested = len(given) > 1 or bool(sampling.by or asked.gate)
     options: dict[str, Any] = {"with_influence": is_tested or asked.settings.interval is not None}
     if layout.task == "multilabel":
+        if asked.cuts.saved or asked.cuts.by_model.keys() - {None}:
+            raise InputError("For several labels, --threshold is one number for them all.")
+        threshold = asked.cuts.by_model.get(None)
         sets = read_label_sets(
-            truth, given, sampling, loaded.pos_label, asked.score_kind, asked.threshold
+            truth, given, sampling, loaded.pos_label, asked.score_kind, threshold
         )
         return {name: replace(one, **options) for name, one in sets.items()}
     by_target: Mapping[str, Sequence[Predictions]]
@@ -110,7 +129,7 @@ def read_task(layout: Layout, asked: Asked) -> dict[str, Predictions]:
         classes = read_classes(
             truth, given, sampling, asked.score_kind, order or loaded.weka_classes
         )
-        code = by_class(read_code(asked.code), next(iter(classes.values()))[0].given_order)
+        code = by_class(asked.code, next(iter(classes.values()))[0].given_order)
         splitting = Splitting(code, None if asked.exact else BUDGET, asked.settings.random_state)
         by_target, options = classes, options | {"order": order, "splitting": splitting}
     ready = {name: [replace(one, **options) for one in parts] for name, parts in by_target.items()}

@@ -84,7 +84,9 @@ def from_spreads(
 
 
 def uses_mcnemar(metric: AnyMetric, rows: Rows, settings: Settings) -> bool:
-    is_accuracy = isinstance(metric, CutMetric) and metric.name == "accuracy"
+    is_accuracy = (
+        isinstance(metric, CutMetric) and metric.name == "accuracy" and metric.is_proportion
+    )
     return is_accuracy and counts_rows(rows, settings)
 
 

@@ -34,7 +34,7 @@ def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estim
     if metric is AUC:
         found = auc_interval(evidence.auc_spread, settings)
     else:
-        found = closed_form(evidence, metric, value, settings.level)
+        found = closed_form(evidence, metric, value, settings)
     return annotated(with_note(found, NO_VARIATION) if settings.resamples else found, metric)
 
 

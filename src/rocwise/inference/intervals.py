@@ -2,26 +2,39 @@
 
 import math
 
+import numpy as np
+
 from rocwise.core.results import Estimate
 from rocwise.inference.distributions import critical_value
 from rocwise.inference.evidence import Evidence
+from rocwise.inference.exact import exact_interval, worth
+from rocwise.inference.settings import Settings
 from rocwise.inference.spread import Spread
-from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric, Metric
+from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric, Metric, RatesMetric
 from rocwise.ranking.tally import Tally, effective_size
 
 _PRIOR_WEIGHT = 10
+_NUDGE = 1e-6
 _LARGE_LOSS = 4.0  # What one unseen row is taken to add to an unbounded sum.
 
 
-def closed_form(evidence: Evidence, metric: AnyMetric, value: float, level: float) -> Estimate:
-    low, high = metric.bounds
-    if isinstance(metric, CutMetric) and high == math.inf:
+def closed_form(
+    evidence: Evidence, metric: AnyMetric, value: float, settings: Settings
+) -> Estimate:
+    (low, high), level = metric.bounds, settings.level
+    if isinstance(metric, RatesMetric):
+        return _from_rates(evidence, metric, value, settings)
+    if isinstance(metric, CutMetric) and (low, high) == (0, math.inf):
         return _log_interval(evidence, metric, value, level)
     spread = evidence.spread(metric, value)
     variance, z = spread.sandwich, spread.critical_value(level)
     rows = rests_on(metric, evidence.tally, spread)
     method = "score"
-    if low == -math.inf:
+    is_proportion = isinstance(metric, CutMetric) and metric.is_proportion
+    if is_proportion and settings.interval == "exact":
+        independent = worth(value, rows * spread.design_effect, spread, level)
+        ends, method = exact_interval(value, independent, level), "clopper-pearson"
+    elif low == -math.inf:
         # A coefficient rests on the rows near the boundary, a part of the smaller class.
         df = min(max(min(spread.sizes) / 3, 1), spread.df)
         half_width = critical_value(level, df) * math.sqrt(variance * spread.leverage)
@@ -29,14 +42,37 @@ def closed_form(evidence: Evidence, metric: AnyMetric, value: float, level: floa
     elif high == math.inf:
         ends = count_interval(value, variance, rows, z, unit_of(metric))
     else:
-        is_proportion = isinstance(metric, CutMetric) and metric.is_proportion
         low, high = (0.0, 1.0) if is_proportion else (low, high)
         ends = bounded_interval(value, variance, rows, z, (low, high))
         method = "wilson" if is_proportion else method
-    lower = min(ends[0], value)
+    lower, upper = min(ends[0], value), max(ends[1], value)
     if not isinstance(metric, CutMetric) and metric.excess is not None:
-        lower = max(lower - metric.excess(evidence.coarse.tally, *spread.sizes), low)
-    return Estimate(value, lower, max(ends[1], value), math.sqrt(variance), level, method)
+        excess = metric.excess(evidence.coarse.tally, *spread.sizes)
+        lower, upper = max(lower - max(excess, 0), low), min(upper - min(excess, 0), high)
+    return Estimate(value, lower, upper, math.sqrt(variance), level, method)
+
+
+def _from_rates(
+    evidence: Evidence, metric: RatesMetric, value: float, settings: Settings
+) -> Estimate:
+    """Zou and Donner's: each rate moves to its interval's ends, and the changes add as errors."""
+    rates = [closed_form(evidence, one, one.of(evidence.tally), settings) for one in metric.rates]
+    first, second = (rate.value for rate in rates)
+
+    def change(first: float, second: float) -> float:
+        return float(np.nan_to_num(metric.at(metric.counts_at(first, second)) - value))
+
+    changes = [
+        (change(rates[0].low, second), change(rates[0].high, second)),
+        (change(first, rates[1].low), change(first, rates[1].high)),
+    ]
+    variance = evidence.spread(metric, value).sandwich
+    slopes = change(first + _NUDGE, second) / _NUDGE, change(first, second + _NUDGE) / _NUDGE
+    if_independent = sum((slope * rate.se) ** 2 for slope, rate in zip(slopes, rates, strict=True))
+    factor = math.sqrt(max(variance / if_independent, 1)) if if_independent > 1e-30 else 1.0
+    down, up = (factor * math.hypot(*(side(*both, 0) for both in changes)) for side in (min, max))
+    ends = max(value - down, metric.bounds[0]), min(value + up, metric.bounds[1])
+    return Estimate(value, *ends, math.sqrt(variance), settings.level, "mover")
 
 
 def unit_of(metric: Metric) -> float:

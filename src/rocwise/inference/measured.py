@@ -12,7 +12,9 @@ from rocwise.inference import contrasts
 from rocwise.inference.contrasts import Contrast, Side
 from rocwise.inference.distributions import critical_value
 from rocwise.inference.evidence import Evidence
+from rocwise.inference.exact import exact_interval, worth
 from rocwise.inference.intervals import bounded_interval, count_interval
+from rocwise.inference.settings import Settings
 from rocwise.inference.spread import Rows, Spread
 from rocwise.metrics.kinds import AnyMetric, Metric
 
@@ -41,15 +43,18 @@ class Measured(NamedTuple):
     """For a sum with no upper bound that is no quantity, as log loss: what one row may add."""
 
 
-def interval(measured: Measured, metric: Metric, rows: Rows, level: float) -> Estimate:
-    value, influence = measured.value, measured.influence()
+def interval(measured: Measured, metric: Metric, rows: Rows, settings: Settings) -> Estimate:
+    value, influence, level = measured.value, measured.influence(), settings.level
     spread = rows.spread(value, influence)
     variance = spread.sandwich if measured.hits is not None else spread.variance
     variance += _sampling_variance(measured.sample)
     known = 0.0 if math.isnan(variance) else variance
     z, least, (low, high) = spread.critical_value(level), _rests_on(measured, spread), metric.bounds
     method = "score"
-    if high - low < math.inf:
+    if measured.hits is not None and settings.interval == "exact":
+        independent = worth(value, rows.sizes[0], spread, level)
+        ends, method = exact_interval(value, independent, level), "clopper-pearson"
+    elif high - low < math.inf:
         method = method if measured.hits is None else "wilson"
         bounds = metric.bounds if measured.hits is None else (0.0, 1.0)
         ends = bounded_interval(value, known, least, z, bounds)
@@ -61,8 +66,9 @@ def interval(measured: Measured, metric: Metric, rows: Rows, level: float) -> Es
         method, ends = _unbounded(value, half_width, low, high)
     else:
         return Estimate(value, note=NO_WIDTH)
-    lower = max(min(ends[0], value) - measured.excess, min(low, ends[0]))
-    return Estimate(value, lower, max(ends[1], value), math.sqrt(variance), level, method)
+    lower = max(min(ends[0], value) - max(measured.excess, 0), low)
+    upper = min(max(ends[1], value) - min(measured.excess, 0), high)
+    return Estimate(value, lower, upper, math.sqrt(variance), level, method)
 
 
 def paired(first: Measured, second: Measured, metric: Metric, rows: Rows) -> Contrast:

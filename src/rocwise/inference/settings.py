@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from rocwise.core.errors import InputError, check_choice, quoted
 from rocwise.core.options import check_level
 
-INTERVALS = ("auto", "score", "wilson", "delong", "bootstrap", "bca")
+INTERVALS = ("auto", "score", "wilson", "exact", "delong", "bootstrap", "bca")
 _FEWEST_RESAMPLES, _MOST_RESAMPLES = 20, 1_000_000
 
 
@@ -21,7 +21,8 @@ class IntervalOptions(TypedDict, total=False):
 @dataclass(frozen=True)
 class Settings:
     interval: str | None = "auto"
-    """The defaults also go by "score" and "wilson". "delong" changes only the AUC and Gini."""
+    """The defaults also go by "score" and "wilson". "delong" changes only the AUC and Gini, and
+    "exact" only proportions."""
     level: float = 0.95
     n_resamples: int = 2000
     random_state: int = 0

@@ -36,6 +36,8 @@ class Spread(NamedTuple):
     """The sum over clusters of the product of their two classes' influence."""
     clusters: int = 0
     design_effect: float = 1.0
+    worst_effect: float = 1.0
+    """The design effect if each cluster were worth one row."""
     df: float = math.inf
     """Of the variance: fewer than the clusters where a few of them carry most of it."""
     leverage: float = 1.0
@@ -168,6 +170,7 @@ class Rows:
             products=float(np.sum(sums[:, 0] * sums[:, 1])),
             clusters=clusters,
             design_effect=effect,
+            worst_effect=max(worst, 1.0),
             df=_degrees_of_freedom(clusters, carriers, by_size),
             leverage=self._leverage(sums, units, together),
         )

@@ -45,6 +45,20 @@ ONE_POINT_AUC = _mean_recall(
     "with the AUC of a score",
 )
 
+DISTANCE_TO_CORNER = CutMetric(
+    "distance_to_corner",
+    "Distance to the corner",
+    "From the ROC point to (0, 1): the root of FNR² + FPR²",
+    lambda c: (
+        np.sqrt((c.fn * c.negatives) ** 2 + (c.fp * c.positives) ** 2),
+        c.positives * c.negatives,
+    ),
+    higher_is_better=False,
+    bounds=(0.0, math.sqrt(2)),
+    aliases=("closest_topleft",),
+    prevalence_free=True,
+)
+
 CUT_METRICS = (
     CutMetric(
         "accuracy",

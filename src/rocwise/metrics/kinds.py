@@ -79,6 +79,10 @@ class CutMetric(Metric):
     _: KW_ONLY
     is_proportion: bool = False
     """Whether the numerator counts successes among the denominator's rows."""
+    is_monotone: bool = True
+    """Whether it moves one way with the true positives, and one way with the false ones."""
+    own_cut: float | None = None
+    """The probability at which it cuts, whatever the threshold."""
 
     def at(self, counts: Counts) -> Array:
         numerator, denominator = self.fraction(counts)
@@ -110,6 +114,14 @@ def derivatives(function: Callable[[Array], Any], at: Array) -> Array:
     return np.asarray(function(at[:, None] + nudges).imag / step)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RatesMetric(CutMetric):
+    """A function of two proportions, whose interval is made from theirs."""
+
+    rates: tuple[CutMetric, CutMetric]
+    counts_at: Callable[[float, float], Counts]
+
+
 @dataclass(frozen=True, eq=False)
 class ScoreMetric(Metric):
     of: Callable[[Tally], float]
@@ -121,7 +133,7 @@ class ScoreMetric(Metric):
     rests_on: Callable[[float, float], float] = min
     """From the numbers of negatives and positives, the fewest rows that can decide it."""
     excess: Callable[[Tally, float, float], float] | None = None
-    """How far noise alone may raise it, given the numbers of negatives and positives."""
+    """How far noise alone may raise it (or lower it), given the sizes of the two classes."""
 
 
 AnyMetric = CutMetric | ScoreMetric

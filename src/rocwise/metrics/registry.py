@@ -6,12 +6,13 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from rocwise.core.errors import InputError, quoted, suggestion
-from rocwise.metrics.at_cut import CUT_METRICS, ONE_POINT_AUC, fbeta
+from rocwise.metrics.at_cut import CUT_METRICS, DISTANCE_TO_CORNER, ONE_POINT_AUC, fbeta
 from rocwise.metrics.kinds import AnyMetric, Metric
+from rocwise.metrics.of_costs import COST_METRICS, h_measure, net_benefit
 from rocwise.metrics.of_probabilities import PROBABILITY_METRICS
 from rocwise.metrics.of_scores import RANKING_METRICS, partial_auc, rate_at
 
-Kind = TypeVar("Kind", bound=Metric, covariant=True)
+Kind = TypeVar("Kind", bound=Metric)
 
 
 class Family(NamedTuple, Generic[Kind]):
@@ -29,6 +30,9 @@ class Registry(Generic[Kind]):
     @property
     def names(self) -> list[str]:
         return [*self._by_name, *self.families]
+
+    def add(self, metric: Kind) -> None:
+        self._by_name[metric.name] = metric
 
     def get(self, text: str, **parameters: float) -> Kind | None:
         head, _, arguments = str(text).strip().lower().removesuffix(")").partition("(")
@@ -61,9 +65,11 @@ _SHORTHANDS = {r"f(\d+(?:\.\d+)?)": "fbeta", r"top_?(\d+)(?:_accuracy)?": "top_k
 
 METRICS: tuple[AnyMetric, ...] = (
     *RANKING_METRICS,
+    *COST_METRICS,
     *PROBABILITY_METRICS,
     ONE_POINT_AUC,
     *CUT_METRICS,
+    DISTANCE_TO_CORNER,
 )
 
 _LOW_FPR, _HIGH_TPR = {"low": 0, "high": 0.1}, {"low": 0.9, "high": 1}
@@ -76,6 +82,8 @@ FAMILIES: dict[str, Family[AnyMetric]] = {
     ),
     "sensitivity_at": Family(partial(rate_at, keep_sensitivity=False), {"specificity": 0.9}),
     "specificity_at": Family(partial(rate_at, keep_sensitivity=True), {"sensitivity": 0.9}),
+    "h_measure": Family(h_measure, {"severity_ratio": 1}),
+    "net_benefit": Family(net_benefit, {"risk": 0.2}),
     "fbeta": Family(fbeta, {"beta": 2}),
 }
 

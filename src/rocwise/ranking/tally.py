@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
@@ -92,7 +93,14 @@ class Tally:
         return np.concatenate([first, self.scores.astype(dtype, copy=False)])
 
     def entries_flagged(self, threshold: float) -> int:
-        return int(np.count_nonzero(meets(self.scores, threshold, self.lower_is_positive)))
+        def is_passed(entry: int) -> bool:
+            return not meets(self.scores[entry : entry + 1], threshold, self.lower_is_positive)[0]
+
+        return bisect_left(range(len(self.scores)), True, key=is_passed)
+
+    def entries_from_risk(self, risk: float) -> int:
+        """Of probabilities: those that give the positive class this much or more."""
+        return self.entries_flagged(round(1 - risk, 15) if self.lower_is_positive else risk)
 
     def merge(self, *others: Tally) -> Tally:
         """The tally of these tallies' rows together."""

@@ -9,6 +9,7 @@ from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
 from rocwise.report import grids, sentences
 from rocwise.report.grids import Grid
+from rocwise.report.names import short_title
 from rocwise.report.text import percent
 
 _MOST_PAIRS, _MOST_ROWS = 6, 12
@@ -39,7 +40,7 @@ def comparisons(
         if not full and len(family) > _MOST_PAIRS:
             del grid.rows[_MOST_PAIRS:]
             footer.append(f"--all shows {counted(len(family) - _MOST_PAIRS, 'more pair')}.")
-        grid.header[1] = f"{grids.title(metric)} [{percent(level)}, unadjusted]"
+        grid.header[1] = f"{short_title(metric)} [{percent(level)}, unadjusted]"
         yield Table(grid, keep_intervals=True, may_split=False)
     if footer:
         yield Line(" ".join(footer), "dim")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.evaluation.confusion import Confusion
+from rocwise.evaluation.costing import Costing
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.roc import Roc
 from rocwise.metrics.curves import position
@@ -54,11 +55,34 @@ def draw_curves(result: Plottable, kind: str, ax: Axes) -> list[Line2D]:
         lines += ax.plot(
             hull.fpr, hull.tpr, color="0.7", alpha=0.6, lw=4, label="Convex hull", clip_on=False
         )
+    if kind == "roc" and isinstance(result, Evaluation) and result.costs:
+        lines += _iso_cost(result.costs, ax)
     lines += ax.plot(
         *_chance(kind, next(iter(models.values()))), color="0.55", lw=0.8, label="Chance"
     )
     _dress(ax, kind)
     return lines
+
+
+def _iso_cost(costs: Costing, ax: Axes) -> list[Line2D]:
+    """The line of equal cost that just touches the hull."""
+    best, slope = costs.models[costs.cheapest_model].cheapest, costs.iso_cost_slope
+    if best is None or slope is None:
+        return []
+    heights = [best.tpr + slope * (x - best.fpr) for x in (0, 1)]
+    return [
+        *ax.plot([0, 1], heights, color="0.15", lw=0.9, ls=(0, (1, 2)), label="Line of equal cost"),
+        *ax.plot(
+            best.fpr,
+            best.tpr,
+            "*",
+            color="0.1",
+            ms=11,
+            zorder=5,
+            clip_on=False,
+            label="Cheapest cut",
+        ),
+    ]
 
 
 def _models(result: Plottable) -> dict[str, Roc | Confusion]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rocwise.core.errors import InputError, check_choice
+from rocwise.evaluation.choice import Choice
 from rocwise.evaluation.class_confusion import ClassConfusion
 from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.findings import Findings
@@ -16,6 +17,12 @@ from rocwise.inference.reliability import Reliability
 from rocwise.metrics.curves import CURVE_AXES
 from rocwise.report import style
 from rocwise.report.curve_figures import draw_curves
+from rocwise.report.decision_figures import (
+    DECISION_FIGURES,
+    draw_cost_curves,
+    draw_decision_curves,
+    draw_threshold,
+)
 from rocwise.report.interval_figures import draw_forest, draw_reliability
 from rocwise.report.task_figures import TASK_FIGURES, draw_task, main_figure
 
@@ -23,7 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Plottable = Evaluation | TaskEvaluation | Roc | Confusion | ClassConfusion | Recalibration
+Plottable = Evaluation | TaskEvaluation | Roc | Confusion | ClassConfusion | Recalibration | Choice
 
 _ROW_FIGURES = ("forest", "parts")
 
@@ -33,12 +40,15 @@ def plot(
 ) -> Axes:
     """Draw a figure of a result, by default its main one.
 
-    Two classes have "roc", "pr", "det", "gain", "lift" and "reliability". The other tasks have
-    "roc", "reliability", "class-reliability", "confusion", "errors", "parts", "predicted" and
-    "residuals"; where one shows a single model, `model` names it. Subgroups have "forest".
+    Two classes have "roc", "pr", "det", "gain", "lift", "reliability", "cost" and "decision". The
+    other tasks have "roc", "reliability", "class-reliability", "confusion", "errors", "parts",
+    "predicted" and "residuals"; where one shows a single model, `model` names it. Subgroups have
+    "forest", and a chosen cut "threshold".
     """
-    kind = kind or main_figure(result)
-    check_choice("figure", kind, dict.fromkeys([*CURVE_AXES, *TASK_FIGURES, "forest"]))
+    kind = kind or main_kind(result)
+    check_choice(
+        "figure", kind, dict.fromkeys([*CURVE_AXES, *TASK_FIGURES, *DECISION_FIGURES, "forest"])
+    )
     if ax is not None:
         if lines := _draw(result, kind, model, ax):
             style.legend(ax, lines, loc="best")
@@ -46,6 +56,12 @@ def plot(
     from matplotlib import pyplot
 
     return _fill(pyplot.figure(), result, kind, model)
+
+
+def main_kind(result: object) -> str:
+    if isinstance(result, Choice | Recalibration):
+        return "threshold" if isinstance(result, Choice) else "reliability"
+    return main_figure(result)
 
 
 def figure(result: Plottable, kind: str, model: str | None = None) -> Figure:
@@ -69,9 +85,10 @@ def _fill(empty: Figure, result: Plottable, kind: str, model: str | None) -> Axe
         labels += 0.7 * widest
     columns = 2 if len(lines) > 6 and max(len(line.get_label()) for line in lines) < 26 else 1
     under = labels + 0.1 + 0.2 * -(-len(lines) // columns)
-    width, height = left + across + 0.15, under + up + top
+    width, height = left + across + 0.15 + 0.55 * (len(empty.axes) > 1), under + up + top
     empty.set_size_inches(width, height)
-    ax.set_position((left / width, under / height, across / width, up / height))
+    for one in empty.axes:
+        one.set_position((left / width, under / height, across / width, up / height))
     if lines:
         anchor = -0.5 / across, -labels / up
         style.legend(
@@ -85,6 +102,10 @@ def _draw(result: Plottable, kind: str, model: str | None, ax: Axes) -> list[Any
         return draw_forest(result, ax)
     if isinstance(result, TaskEvaluation | ClassConfusion):
         return draw_task(result, kind, model, ax)
+    if kind == "threshold" and isinstance(result, Choice):
+        return draw_threshold(result, ax)
+    if kind in ("cost", "decision") and isinstance(result, Evaluation | Roc):
+        return (draw_cost_curves if kind == "cost" else draw_decision_curves)(result, ax)
     if kind == "reliability":
         of_top_label = isinstance(result, Recalibration) and result.positive is None
         return draw_reliability(_diagrams(result), ax, of_top_label)

@@ -11,19 +11,7 @@ from rocwise.inference.verdicts import Pair
 from rocwise.metrics.kinds import CutMetric
 from rocwise.ranking.hull import Hull
 from rocwise.report import text
-from rocwise.tasks.registry import any_metric
-
-_SHORT = {
-    "average_precision": "Avg prec.",
-    "brier": "Brier",
-    "ece": "Calib. error",
-    "calibration_slope": "Calib. slope",
-    "top_label_ece": "Calib. error",
-    "balanced_accuracy": "Balanced acc.",
-    "vus": "VUS",
-    "average_precision_macro": "Avg prec., macro",
-    "observed_over_expected": "Observed/expected",
-}
+from rocwise.report.names import metric_named, short_title
 
 
 class Cell(NamedTuple):
@@ -37,10 +25,6 @@ class Grid(NamedTuple):
     rows: list[list[Cell]]
 
 
-def title(metric: str) -> str:
-    return _SHORT.get(metric) or any_metric(metric).title
-
-
 def by_model(
     corner: str, models: Mapping[str, Mapping[str, Estimate]], metrics: Sequence[str]
 ) -> Grid:
@@ -51,18 +35,21 @@ def by_model(
         for name, found in models.items()
         if not found.keys().isdisjoint(metrics)
     ]
-    return Grid([corner, *map(title, metrics)], rows)
+    return Grid([corner, *map(short_title, metrics)], rows)
 
 
 def by_metric(columns: Mapping[str, Mapping[str, Estimate]], at_cut: bool) -> Grid:
     """A row for each metric that needs a cut, or for each that does not."""
     names = dict.fromkeys(name for found in columns.values() for name in found)
-    return of_metrics(columns, [n for n in names if isinstance(any_metric(n), CutMetric) == at_cut])
+    return of_metrics(
+        columns,
+        [n for n in names if (n == "cost" or isinstance(metric_named(n), CutMetric)) == at_cut],
+    )
 
 
 def of_metrics(columns: Mapping[str, Mapping[str, Estimate]], names: Sequence[str]) -> Grid:
     """A row for each of these metrics that any column has."""
-    metrics = [any_metric(n) for n in names if any(n in found for found in columns.values())]
+    metrics = [metric_named(n) for n in names if any(n in found for found in columns.values())]
     columns = {
         key: found for key, found in columns.items() if any(m.name in found for m in metrics)
     }
@@ -104,7 +91,7 @@ def comparisons(pairs: Sequence[Pair], brief: bool = False) -> Grid:
         ]
         for index, pair in enumerate(pairs)
     ]
-    difference = f"{any_metric(pairs[0].metric).title} difference"
+    difference = f"{metric_named(pairs[0].metric).title} difference"
     return Grid(["Pair", difference, *p_values, "Verdict"], rows)
 
 
@@ -140,7 +127,7 @@ def against_rest(column: str, groups: Sequence[Subgroup]) -> list[Grid]:
                     ]
                 )
     return [
-        Grid([column, "Rows", title(m), "Adjusted p", "Against the rest"], r)
+        Grid([column, "Rows", short_title(m), "Adjusted p", "Against the rest"], r)
         for m, r in rows.items()
     ]
 
@@ -192,3 +179,7 @@ def estimate_cell(estimate: Estimate | None, signed: bool = False) -> Cell:
     if estimate is None:
         return Cell("-", numeric=True)
     return Cell(text.number(estimate.value, signed), text.interval(estimate, signed), numeric=True)
+
+
+def number_cell(value: float) -> Cell:
+    return Cell(text.number(value), numeric=True)

@@ -11,7 +11,7 @@ from rocwise.core.errors import InputError
 from rocwise.evaluation.findings import Findings, ModelFindings
 from rocwise.inference.reliability import Reliability
 from rocwise.report import style
-from rocwise.tasks.registry import any_metric
+from rocwise.report.names import metric_named
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -105,6 +105,6 @@ def draw_forest(result: Findings[ModelFindings], ax: Axes) -> list[Any]:
     title = "Subgroups" + f": the {len(shown)} largest of {len(groups):,}" * (
         len(shown) < len(groups)
     )
-    style.dress(ax, title, any_metric(metric).title, "")
+    style.dress(ax, title, metric_named(metric).title, "")
     style.name_rows(ax, [f"All ({result.rows:,})", *names])
     return lines

@@ -3,29 +3,37 @@
 import io
 import re
 from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rocwise import __version__
-from rocwise.core.results import Estimate
+from rocwise.core.results import Estimate, Result
+from rocwise.evaluation.choice import Choice
+from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.evaluation.task_results import TaskEvaluation
-from rocwise.metrics.registry import find_metric
-from rocwise.report import grids, sentences, task_grids, text
-from rocwise.report.figures import figure
+from rocwise.report import decision_grids, decision_sentences, grids, sentences, task_grids, text
+from rocwise.report.blocks import Line
+from rocwise.report.figures import figure, main_kind
 from rocwise.report.interval_figures import MOST_FOREST_ROWS
+from rocwise.report.names import metric_named
 from rocwise.report.style import svg_style
+from rocwise.report.summaries import blocks
 from rocwise.report.task_figures import MOST_POINTS, can_draw
 
 Metrics = dict[str, dict[str, Estimate]]
 
 _OF_ONE_MODEL = ("confusion", "errors", "roc", "class-reliability")
 _MOST_DRAWN_MODELS = 3
+_MOST_RULES = 200
+_TITLES = {"Choice": "Where to cut", "Recalibration": "Calibration", "Comparison": "Comparison"}
 
 
-def render(result: Evaluation | TaskEvaluation) -> str:
+def render(result: Result) -> str:
     environment = Environment(
         loader=PackageLoader("rocwise.report"),
         autoescape=True,
@@ -37,12 +45,33 @@ def render(result: Evaluation | TaskEvaluation) -> str:
     if isinstance(result, Evaluation):
         template = environment.get_template("binary.html")
         contents = [_common(one) | _of_two_classes(one) for one in result.in_turn]
-    else:
+    elif isinstance(result, TaskEvaluation):
         template = environment.get_template("task.html")
         contents = [_common(result) | _of_task(result)]
+    else:
+        template, contents = environment.get_template("summary.html"), [_of_summary(result)]
     bodies = [Markup(template.render(one)) for one in contents]
-    subject = result.label or "several targets"
+    subject = (
+        f"Evaluation of {result.label or 'several targets'}"
+        if isinstance(result, Evaluation | TaskEvaluation)
+        else contents[0]["title"]
+    )
     return environment.get_template("page.html").render(subject=subject, bodies=bodies)
+
+
+def _of_summary(result: Result) -> dict[str, object]:
+    """For a result with no page of its own: what the terminal shows, and its figure."""
+    shown = list(blocks(result, True))
+    verdict = list(takewhile(lambda one: isinstance(one, Line) and one.style == "bold", shown))
+    is_drawn = isinstance(result, Choice | Recalibration)
+    return dict(
+        title=_TITLES.get(type(result).__name__, "Result"),
+        verdict=[line.text for line in verdict if isinstance(line, Line)],
+        blocks=shown[len(verdict) :],
+        figures=[_svg(result, main_kind(result))] if is_drawn else [],
+        notes=getattr(result, "notes", ()),
+        version=__version__,
+    )
 
 
 def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
@@ -50,6 +79,12 @@ def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
     estimates += [pair.difference for pair in result.comparisons]
     return dict(
         result=result,
+        notes=result.notes,
+        gate=decision_sentences.gate(result),
+        rules=decision_grids.rules(decision_grids.worst_first(result.rules, _MOST_RULES)),
+        hidden_rules=max(len(result.rules) - _MOST_RULES, 0),
+        cost_verdict=decision_sentences.costs(result.costs),
+        costs=result.costs and decision_grids.costs(result.costs),
         version=__version__,
         level=text.percent(result.level),
         methods={estimate.method for estimate in estimates},
@@ -85,6 +120,7 @@ def _of_task(result: TaskEvaluation) -> dict[str, object]:
 
 def _of_two_classes(result: Evaluation) -> dict[str, object]:
     metrics = grids.model_metrics(result)
+    decision_kinds = ["cost", *["decision"] * any(m.decision_curve for m in result.models.values())]
     other_class = {
         name: model.per_class[result.negative]
         for name, model in result.models.items()
@@ -102,6 +138,9 @@ def _of_two_classes(result: Evaluation) -> dict[str, object]:
         at_cut=grids.by_metric(metrics, at_cut=True),
         other_class=grids.by_metric(other_class, at_cut=True),
         confusions={name: grids.confusion(model) for name, model in result.models.items()},
+        cost_figures=[_svg(result, kind) for kind in decision_kinds] if result.hull else [],
+        wins=result.cost_curve and decision_grids.wins(result.cost_curve),
+        gains={n: decision_grids.gains(n, m.gains) for n, m in result.models.items() if m.gains},
         dominance=result.hull and sentences.dominance(result.hull),
         stretches=result.hull and grids.stretches(result.hull),
     )
@@ -109,7 +148,7 @@ def _of_two_classes(result: Evaluation) -> dict[str, object]:
 
 def _only(models: Metrics, of_probabilities: bool) -> Metrics:
     def is_wanted(name: str) -> bool:
-        return getattr(find_metric(name), "needs_probabilities", False) == of_probabilities
+        return getattr(metric_named(name), "needs_probabilities", False) == of_probabilities
 
     return {
         model: {n: e for n, e in found.items() if is_wanted(n)} for model, found in models.items()
@@ -128,7 +167,7 @@ def _subgroups(column: str, groups: Sequence[Subgroup]) -> dict[str, object]:
     }
 
 
-def _svg(result: Evaluation | TaskEvaluation, kind: str, model: str | None = None) -> Markup:
+def _svg(result: Any, kind: str, model: str | None = None) -> Markup:
     drawn = io.StringIO()
     with svg_style(f"{kind} {result.positive} {model}"):
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])

@@ -4,37 +4,40 @@ import json
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from rocwise.core.errors import InputError, listing
 from rocwise.core.files import check_output, replacing, user_path
 from rocwise.core.results import Result
+from rocwise.evaluation.findings import Findings
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.task_results import TaskEvaluation
-
-Reportable = Evaluation | TaskEvaluation
+from rocwise.report.junit import as_junit
+from rocwise.report.markdown import as_markdown
 
 _FORMULA_START = r"^([=+\-@\t\r])"
+_DOTS_PER_INCH = 200
 
 
-def save_report(result: Reportable, path: str | PathLike[str]) -> None:
-    """Write the report (.html), the data (.json) or a table (.csv).
+def save_report(result: Result, path: str | PathLike[str], kind: str | None = None) -> None:
+    """Write the report (.html, .md), the data (.json, .csv), the rules as JUnit tests (.xml), or
+    the main figure (.svg, .png, .pdf). `kind` stands in for the name's ending.
 
-    For two classes the table has every threshold, and otherwise every metric.
-    The file appears whole or not at all, and never replaces an input of the evaluation.
+    The file appears whole or not at all, and never replaces an input.
     """
-    if not isinstance(result, Reportable):
-        raise InputError("A report is of the result of rw.evaluate.")
-    target = user_path(path)
-    check_report_path(target, result.inputs)
-    with replacing(target, result.inputs) as temporary:
-        _WRITERS[target.suffix.lower()](result, temporary)
+    if not isinstance(result, Result):
+        raise InputError("A report is of a result, such as that of rw.evaluate.")
+    target, inputs = user_path(path), getattr(result, "inputs", ())
+    check_report_path(target, inputs, kind)
+    with replacing(target, inputs) as temporary:
+        _WRITERS[f".{kind}" if kind else target.suffix.lower()](result, temporary)
 
 
-def check_report_path(path: Path, inputs: Iterable[Path]) -> None:
+def check_report_path(path: Path, inputs: Iterable[Path], kind: str | None = None) -> None:
     check_output(path, inputs)
-    if path.suffix.lower() not in _WRITERS:
+    if (f".{kind}" if kind else path.suffix.lower()) not in _WRITERS:
         raise InputError(
-            f"Cannot tell what to write to {path}. End its name in one of {listing(_WRITERS)}."
+            f"Cannot tell what to write to {path}. End its name in one of {listing(_WRITERS, 12)}."
         )
 
 
@@ -42,21 +45,24 @@ def as_json(result: Result) -> str:
     return json.dumps(result.to_dict(), indent=2, allow_nan=False)
 
 
-def _write_page(result: Reportable, path: Path) -> None:
+def _write_page(result: Result, path: Path) -> None:
     from rocwise.report.page import render
 
     path.write_text(render(result), encoding="utf-8")
 
 
-def _write_json(result: Reportable, path: Path) -> None:
+def _write_json(result: Result, path: Path) -> None:
     path.write_text(as_json(result) + "\n", encoding="utf-8")
 
 
-def _write_table(result: Reportable, path: Path) -> None:
+def _write_table(result: Result, path: Path) -> None:
     import polars as pl
 
     if isinstance(result, Evaluation):
         table, names = result.threshold_table(), ["model"]
+    elif not isinstance(result, TaskEvaluation):
+        table = result.to_frame()
+        names = [name for name, kind in table.schema.items() if kind == pl.String]
     else:
         whole = result.to_frame().select(
             "model", pl.lit(None, pl.String).alias("part"), pl.exclude("model")
@@ -68,9 +74,33 @@ def _write_table(result: Reportable, path: Path) -> None:
     table.with_columns(as_text).fill_nan(None).write_csv(path)
 
 
-_WRITERS: dict[str, Callable[[Reportable, Path], None]] = {
+def _write_markdown(result: Result, path: Path) -> None:
+    path.write_text(as_markdown(result), encoding="utf-8")
+
+
+def _write_junit(result: Result, path: Path) -> None:
+    if not (isinstance(result, Findings) and result.rules):
+        raise InputError("JUnit XML is for the rules of rocwise check.")
+    path.write_text(as_junit(result), encoding="utf-8")
+
+
+def _figure_writer(kind: str) -> Callable[[Any, Path], None]:
+    def write(result: Any, path: Path) -> None:
+        from rocwise.report.figures import figure, main_kind
+        from rocwise.report.style import svg_style
+
+        with svg_style(kind):
+            figure(result, main_kind(result)).savefig(path, format=kind, dpi=_DOTS_PER_INCH)
+
+    return write
+
+
+_WRITERS: dict[str, Callable[[Result, Path], None]] = {
     ".html": _write_page,
     ".htm": _write_page,
     ".json": _write_json,
     ".csv": _write_table,
+    ".md": _write_markdown,
+    ".xml": _write_junit,
+    **{f".{kind}": _figure_writer(kind) for kind in ("svg", "png", "pdf")},
 }

@@ -13,10 +13,9 @@ from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
 from rocwise.multiclass.results import Splits
 from rocwise.ranking.hull import Hull
-from rocwise.report.text import joined, number, p_value, percent
-from rocwise.tasks.registry import any_metric
+from rocwise.report.names import in_words, metric_named
+from rocwise.report.text import joined, measured, number, p_value
 
-_NAMES_OF_PEOPLE = ("Brier", "Gini", "Youden", "Hand", "Hamming", "Jaccard")
 _AT_HALF_BY_CHANCE = ("auc", "auc_macro", "ecoc_auc", "hand_till_auc")
 
 # What a pair's verdict says of the leading model, when it stands first and when it stands second.
@@ -38,8 +37,9 @@ def verdict(result: Evaluation | Comparison | TaskEvaluation) -> list[str]:
         return [*_leader(result.metric, result.estimates, result.pairs, result.margin)]
     sentences: list[str] = []
     leading = [pair.metric for pair in result.comparisons]
-    if not set(leading) - {"auc", "accuracy"}:
-        leading = ["auc" if model.roc else "accuracy" for model in result.models.values()]
+    if not set(leading) - {"auc", "accuracy", "cost"}:
+        usual = ["auc" if model.roc else "accuracy" for model in result.models.values()]
+        leading = usual + ["cost"] * ("cost" in leading)
     for metric in dict.fromkeys(leading):
         tested = {
             name for p in result.comparisons if p.metric == metric for name in (p.first, p.second)
@@ -111,7 +111,7 @@ def splits(found: Splits) -> str:
 def joint(test: JointTest) -> str:
     p = p_value(test.p_value)
     stated = p.replace("<", "< ") if "<" in p else f"= {p}"
-    return f"Joint test of equal {_word(test.metric)}: p {stated}."
+    return f"Joint test of equal {in_words(test.metric)}: p {stated}."
 
 
 def dominance(hull: Hull) -> str:
@@ -120,19 +120,6 @@ def dominance(hull: Hull) -> str:
     return (
         f"{on_hull} Dominated: {joined(hull.dominated)}." if hull.dominated and owners else on_hull
     )
-
-
-def _word(metric: str) -> str:
-    """The metric's title within a sentence."""
-    title = any_metric(metric).title
-    if average := re.fullmatch(r"(.+), (macro|micro|weighted)", title):
-        return f"{average[2]} {_within_sentence(average[1])}"
-    return _within_sentence(title)
-
-
-def _within_sentence(title: str) -> str:
-    keeps_capital = not title[1:2].islower() or title.startswith(_NAMES_OF_PEOPLE)
-    return title if keeps_capital else title[0].lower() + title[1:]
 
 
 def _direction(result: Evaluation) -> str:
@@ -150,22 +137,19 @@ def _leader(
 ) -> Iterator[str]:
     defined = {name: e for name, e in estimates.items() if not math.isnan(e.value)}
     if not defined:
-        yield f"The {_word(metric)} is undefined: {any_metric(metric).undefined_when}."
+        yield f"The {in_words(metric)} is undefined: {metric_named(metric).undefined_when}."
         return
-    lowest = any_metric(metric).higher_is_better is False
+    lowest = metric_named(metric).higher_is_better is False
     leader = (min if lowest else max)(defined, key=lambda name: defined[name].value)
     best = defined[leader]
-    measured = number(best.value)
-    if best.level is not None:
-        measured += f" ({percent(best.level)} interval {number(best.low)} to {number(best.high)})"
     if len(estimates) == 1:
         chance = _against_chance(best) if metric in _AT_HALF_BY_CHANCE else ""
-        article = "an" if re.match(r"[aeiu]|[AEFMR][^a-z]", _word(metric)) else "a"
-        yield f"{leader} has {article} {_word(metric)} of {measured}{chance}."
+        article = "an" if re.match(r"[aeiu]|[AEFMR][^a-z]", in_words(metric)) else "a"
+        yield f"{leader} has {article} {in_words(metric)} of {measured(best)}{chance}."
         return
     tied = sum(estimate.value == best.value for estimate in defined.values()) > 1
     place = f"{'shares' if tied else 'has'} the {'lowest' if lowest else 'highest'}"
-    yield f"{leader} {place} {_word(metric)}, {measured}."
+    yield f"{leader} {place} {in_words(metric)}, {measured(best)}."
     rivals: dict[str, list[str]] = {}
     for pair in pairs:
         if pair.metric == metric and leader in (pair.first, pair.second):

@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from functools import singledispatch
 
 from rocwise.core.errors import InputError, counted
+from rocwise.decisions.sizing import RulePlan
 from rocwise.evaluation.applying import Applied
+from rocwise.evaluation.choice import Choice, Shortfall
 from rocwise.evaluation.comparison import Comparison
 from rocwise.evaluation.planning import Plan
 from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.task_results import TaskEvaluation
-from rocwise.report import grids, sentences
+from rocwise.report import decision_grids, grids, sentences
 from rocwise.report.blocks import Block, Line, Table, comparisons, subgroups
+from rocwise.report.decision_summaries import (
+    choice_blocks,
+    cost_blocks,
+    gate_blocks,
+    rule_plan_blocks,
+    shortfall_blocks,
+)
 from rocwise.report.grids import Grid
 from rocwise.report.task_summaries import task_blocks
 from rocwise.report.text import joined, number, percent
@@ -33,19 +42,26 @@ _OF_CALIBRATORS = (
 @singledispatch
 def blocks(result: object, full: bool) -> Iterator[Block]:
     raise InputError(
-        "A summary is of the result of rw.evaluate, rw.compare, rw.compare_samples, "
-        "rw.compare_calibrators or rw.plan."
+        f"A {type(result).__name__} has no summary. The results of whole jobs have one, such as "
+        "those of rw.evaluate, rw.compare and rw.choose_threshold."
     )
 
 
 @blocks.register
 def _(result: Evaluation, full: bool) -> Iterator[Block]:
+    yield from gate_blocks(result, full)
+    if result.rules and not full:
+        return
     yield from (Line(sentence, "bold") for sentence in sentences.verdict(result))
     yield Line(sentences.data(result))
     yield from (Table(grid, full) for grid in _metric_grids(result, full) if grid.rows)
     if (points := grids.operating_points(result)).rows:
         yield Table(points, keep_intervals=True)
     yield from comparisons(result.comparisons, result.joint_tests, result.level, full)
+    yield from cost_blocks(result.costs)
+    for name, model in result.models.items() if full else ():
+        if model.gains is not None:
+            yield Table(decision_grids.gains(name, model.gains))
     if result.hull is not None and len(result.models) > 1:
         yield Line(sentences.dominance(result.hull), "dim")
     yield from subgroups(result.subgroups, full)
@@ -55,6 +71,9 @@ def _(result: Evaluation, full: bool) -> Iterator[Block]:
 
 
 blocks.register(TaskEvaluation, task_blocks)
+blocks.register(Choice, choice_blocks)
+blocks.register(Shortfall, shortfall_blocks)
+blocks.register(RulePlan, rule_plan_blocks)
 
 
 @blocks.register

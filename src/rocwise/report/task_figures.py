@@ -12,9 +12,9 @@ from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.report import style
 from rocwise.report.heat_maps import draw_counts, draw_errors
 from rocwise.report.interval_figures import draw_reliability
+from rocwise.report.names import metric_named
 from rocwise.report.task_grids import MOST_PARTS, PART_NAMES, main_part_metric, weakest_first
 from rocwise.report.text import number
-from rocwise.tasks.registry import any_metric
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -110,7 +110,7 @@ def _draw_parts(result: TaskEvaluation, models: list[str], ax: Axes) -> list[Any
     title = f"Each {PART_NAMES[result.task].lower()}"
     if len(shown) < len(first.parts):
         title = f"The {len(shown)} weakest of {len(first.parts):,}"
-    style.dress(ax, title, any_metric(metric).title, "")
+    style.dress(ax, title, metric_named(metric).title, "")
     style.name_rows(ax, [style.shortened(part, 26) for part in shown])
     return lines
 

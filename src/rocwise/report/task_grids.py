@@ -8,7 +8,7 @@ from rocwise.evaluation.class_confusion import ClassConfusion
 from rocwise.evaluation.task_results import ClassModel, Mistake, TaskEvaluation, TaskModel
 from rocwise.multiclass.results import Pairs, Splits
 from rocwise.report import grids, text
-from rocwise.report.grids import Cell, Grid
+from rocwise.report.grids import Cell, Grid, number_cell
 from rocwise.tasks.averages import AVERAGES
 from rocwise.tasks.registry import any_metric, base_name
 
@@ -25,7 +25,14 @@ _HOW = (*AVERAGES, "samples")
 def overall(result: TaskEvaluation) -> Grid:
     """Every metric, but of the averages only those that lead or were asked for."""
     metrics = grids.model_metrics(result)
-    main = {*result.extra_metrics, "f1_macro", "f1_micro", "auc_macro", "average_precision_macro"}
+    main = {
+        "cost",
+        *result.extra_metrics,
+        "f1_macro",
+        "f1_micro",
+        "auc_macro",
+        "average_precision_macro",
+    }
     names = dict.fromkeys(name for found in metrics.values() for name in found)
     shown = [n for n in names if n in main or base_name(n) in (n, "ovr_auc")]
     return grids.of_metrics(metrics, shown)
@@ -110,7 +117,7 @@ def hardest(splits: Splits, count: int) -> Grid:
     def side(classes: Sequence[Label]) -> Cell:
         return Cell(text.joined([str(label) for label in classes], 7))
 
-    rows = [[side(s.one), side(s.other), _number(s.auc)] for s in splits.hardest(count)]
+    rows = [[side(s.one), side(s.other), number_cell(s.auc)] for s in splits.hardest(count)]
     return Grid(["Hardest split", "Against", "AUC"], rows)
 
 
@@ -143,8 +150,8 @@ def mistakes(found: Sequence[Mistake]) -> Grid:
             Cell(str(one.id) if has_ids else f"{one.row:,}"),
             Cell(str(one.true)),
             Cell(str(one.predicted)),
-            _number(one.score),
-            _number(one.true_score),
+            number_cell(one.score),
+            number_cell(one.true_score),
         ]
         for one in found
     ]
@@ -157,12 +164,8 @@ def pairs(found: Pairs) -> Grid:
     rows = [
         [
             Cell(name),
-            *(Cell("", numeric=True) if i == j else _number(v) for j, v in enumerate(aucs)),
+            *(Cell("", numeric=True) if i == j else number_cell(v) for j, v in enumerate(aucs)),
         ]
         for i, (name, aucs) in enumerate(zip(names, found.matrix.tolist(), strict=True))
     ]
     return Grid(["Class", *names], rows)
-
-
-def _number(value: float) -> Cell:
-    return Cell(text.number(value), numeric=True)

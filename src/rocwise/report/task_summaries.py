@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rocwise.evaluation.task_results import ClassModel, TaskEvaluation
 from rocwise.report import grids, sentences, task_grids
 from rocwise.report.blocks import Block, Line, Table, comparisons, subgroups
+from rocwise.report.decision_summaries import cost_blocks, gate_blocks
 
 _OF_CLASSES = [
     ["vus", "ecoc_auc", "hand_till_auc", "ovr_auc", "log_loss", "brier"],
@@ -19,6 +20,9 @@ _MOST_PARTS, _FEW = 12, 3
 
 
 def task_blocks(result: TaskEvaluation, full: bool) -> Iterator[Block]:
+    yield from gate_blocks(result, full)
+    if result.rules and not full:
+        return
     yield from (Line(sentence, "bold") for sentence in sentences.verdict(result))
     yield Line(sentences.data(result))
     if full:
@@ -26,6 +30,7 @@ def task_blocks(result: TaskEvaluation, full: bool) -> Iterator[Block]:
     else:
         yield from _main_metrics(result)
     yield from comparisons(result.comparisons, result.joint_tests, result.level, full)
+    yield from cost_blocks(result.costs)
     for name in result.models:
         if full:
             yield from _everything(result, name)

@@ -15,6 +15,7 @@ from rocwise.report.text import printable
 
 _GAP = 2
 _VERDICT_STYLES = {"better": "green", "worse": "red", "equivalent": "cyan", "non-inferior": "cyan"}
+_VERDICT_STYLES |= {"pass": "green", "FAIL": "bold red"}
 
 
 def summary(result: Result, *, full: bool = False, width: int = 100) -> str:

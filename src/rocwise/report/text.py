@@ -38,6 +38,13 @@ def interval(estimate: Estimate, signed: bool = False) -> str:
     return f"[{number(estimate.low, signed)}, {number(estimate.high, signed)}]"
 
 
+def measured(estimate: Estimate) -> str:
+    if estimate.level is None:
+        return number(estimate.value)
+    ends = f"{number(estimate.low)} to {number(estimate.high)}"
+    return f"{number(estimate.value)} ({percent(estimate.level)} interval {ends})"
+
+
 def p_value(value: float) -> str:
     if math.isnan(value):
         return "-"
@@ -46,7 +53,9 @@ def p_value(value: float) -> str:
 
 def amount(value: float) -> str:
     """A count of rows, or a sum of weights."""
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.6g}"
+    return (
+        f"{value:,.0f}" if isinstance(value, int) or 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
+    )
 
 
 def percent(level: float) -> str:

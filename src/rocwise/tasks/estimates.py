@@ -41,7 +41,7 @@ def estimates(
             drawn = _resampled(replicates()[:, place], found, model.design, settings)
             result = drawn and drawn.estimate
         if result is None:
-            result = measured.interval(found, metric, model.rows, settings.level)
+            result = measured.interval(found, metric, model.rows, settings)
             result = with_note(result, NO_VARIATION) if settings.resamples else result
         return annotated(with_note(result, found.note) if found.note else result, metric)
 

@@ -1,43 +1,20 @@
 """One model's predictions of a number, and their metrics."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from rocwise.core.design import Design
 from rocwise.core.errors import InputError
-from rocwise.core.scores import has_nan, read_scores
-from rocwise.core.types import Array, ArrayLike
+from rocwise.core.types import Array
 from rocwise.inference.measured import Measured
 from rocwise.metrics.registry import Family, Registry
 from rocwise.tasks.predictions import Predictions, TaskMetric
 
-_LARGEST = 1e50  # The variance of a squared error must not overflow.
 _DENSITY_REACH = 2  # In standard errors of the median's rank.
-
-
-class Quantities(NamedTuple):
-    values: Array
-
-    def missing(self) -> Array | None:
-        return np.isnan(self.values) if has_nan(self.values) else None
-
-    def take(self, rows: Array) -> "Quantities":
-        return Quantities(self.values[rows])
-
-
-def read_quantities(values: ArrayLike, name: str, locate: Callable[[int], str]) -> Quantities:
-    numbers = read_scores(values, name, locate).floats()
-    for row in np.flatnonzero(np.abs(numbers, dtype=np.float64) > _LARGEST)[:1].tolist():
-        raise InputError(
-            f"{name} has {numbers[row]:g} in {locate(row)}. Errors can be measured only on finite "
-            f"numbers, up to {_LARGEST:g} in size."
-        )
-    return Quantities(numbers)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from rocwise.core.arrays import read_only
+from rocwise.core.errors import InputError
 from rocwise.core.lazy import lazy
 from rocwise.core.sample import Sample
 from rocwise.core.scores import read_scores
@@ -71,5 +72,7 @@ class Parts(Predictions):
 
 def need_of(metric: AnyMetric) -> Need:
     if isinstance(metric, CutMetric):
+        if metric.own_cut is not None:
+            raise InputError(f"The metric {metric.name} is for two classes only.")
         return "calls"
     return "probabilities" if metric.needs_probabilities else "scores"

@@ -10,6 +10,7 @@ from rocwise.core.design import Column, Design, Sampling, Source, read_design
 from rocwise.core.errors import InputError, check_choice, listing
 from rocwise.core.labels import Labels, read_labels
 from rocwise.core.options import SCORE_KINDS, check_threshold
+from rocwise.core.quantities import read_quantities
 from rocwise.core.results import Note
 from rocwise.core.sample import settle_classes
 from rocwise.core.two_classes import tidy
@@ -18,7 +19,7 @@ from rocwise.ranking.tally import meets
 from rocwise.tasks.class_scores import ClassScores, Table, read_table
 from rocwise.tasks.classes import Classes
 from rocwise.tasks.labels import LabelSets
-from rocwise.tasks.numbers import Numbers, read_quantities
+from rocwise.tasks.numbers import Numbers
 
 Named = Mapping[str, ArrayLike]
 

@@ -1,0 +1,1 @@
+"""Costs, rules, and the cuts that follow from them."""

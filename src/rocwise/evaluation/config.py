@@ -1,0 +1,97 @@
+"""A TOML file of rules and options, under the names that the command line or Python has."""
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rocwise.core.errors import InputError, quoted, suggestion
+
+IN_PYTHON = {
+    "files": "data",
+    "score": "scores",
+    "positive": "pos_label",
+    "weight": "sample_weight",
+    "group": "groups",
+    "metric": "metrics",
+    "by_metric": "by_metrics",
+    "lower_is_positive_for": "lower_is_positive",
+    "resamples": "n_resamples",
+    "seed": "random_state",
+}
+"""The options that the command line names otherwise."""
+
+_OTHER_NAMES = IN_PYTHON | {"file": "data", "rules": "require"}
+_TYPES: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(["data", "label", "require", "by", "order"], (str, list)),
+    **dict.fromkeys(["metrics", "by_metrics", "compare"], (str, list)),
+    **dict.fromkeys(["scores", "predicted", "class_scores", "code"], (str, list, dict)),
+    **dict.fromkeys(["task", "sample_weight", "weight_kind", "groups", "score_kind"], (str,)),
+    **dict.fromkeys(
+        ["champion", "band", "interval", "labels", "id", "encoding", "decimal"], (str,)
+    ),
+    **dict.fromkeys(["drop_missing", "interpolate", "exact"], (bool,)),
+    **dict.fromkeys(["margin", "prevalence", "level"], (float, int)),
+    **dict.fromkeys(["at_specificity", "at_sensitivity"], (float, int)),
+    **dict.fromkeys(["n_resamples", "random_state"], (int,)),
+    "pos_label": (str, int, bool),
+    "lower_is_positive": (bool, list),
+    "threshold": (float, int, str, dict),
+    "cost": (str, dict),
+    "confidence": (float, str),
+    "sheet": (str, int),
+}
+_KINDS = {str: "text", list: "a list", dict: "a table", bool: "true or false", int: "a number"}
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """As arguments for `rw.check`. The files that it names are found from its own folder."""
+    try:
+        stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
+    options: dict[str, Any] = {}
+    for key, value in stored.items():
+        name = _OTHER_NAMES.get(key.replace("-", "_"), key.replace("-", "_"))
+        if name not in _TYPES:
+            hint = suggestion(key, [*_OTHER_NAMES, *_TYPES])
+            raise InputError(f"{path} has the unknown key {quoted(key)}. {hint}")
+        if type(value) not in _TYPES[name]:
+            kinds = dict.fromkeys(_KINDS.get(kind, "a number") for kind in _TYPES[name])
+            raise InputError(
+                f"In {path}, {key} is {quoted(value)}. It must be {' or '.join(kinds)}."
+            )
+        if name in options:
+            raise InputError(f"{path} sets {key} twice, under two of its names. Keep one.")
+        options[name] = value
+    is_file: dict[str, Callable[[str], bool]] = {
+        "data": lambda name: name != "-",
+        "labels": bool,
+        "threshold": lambda name: name.endswith(".json"),
+        "code": lambda name: "." in name,
+        "cost": lambda name: "=" not in name,
+    }
+    for name in options.keys() & is_file:
+        options[name] = _located(options[name], is_file[name], path.parent, name == "threshold")
+    if "confidence" in options:
+        options["confidence"] = read_confidence(options["confidence"])
+    return options
+
+
+def read_confidence(text: str | float) -> float | None:
+    try:
+        return None if str(text).strip().lower() == "none" else float(text)
+    except ValueError:
+        raise InputError(
+            f"The confidence is {quoted(text)}. Give a share such as 0.95, or none."
+        ) from None
+
+
+def _located(value: Any, is_file: Callable[[str], bool], folder: Path, by_model: bool) -> Any:
+    if isinstance(value, list):
+        return [_located(one, is_file, folder, False) for one in value]
+    if isinstance(value, dict) and by_model:
+        return {model: _located(one, is_file, folder, False) for model, one in value.items()}
+    return folder / Path(value).expanduser() if isinstance(value, str) and is_file(value) else value

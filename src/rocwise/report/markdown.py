@@ -1,0 +1,38 @@
+"""A summary as Markdown, such as for a pull request."""
+
+import re
+
+from rocwise.core.results import Result
+from rocwise.report.blocks import Line
+from rocwise.report.grids import Cell, Grid
+from rocwise.report.summaries import blocks
+from rocwise.report.text import printable
+
+_MARKUP = re.compile(
+    r"[\\`*\[\]|~$#!]|(?<!\w)_|_(?!\w)|^[-+=]|(?<=^\d)[.)](?= )|(?<=www)\.|:(?=//)"
+)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "&#64;"})
+
+
+def as_markdown(result: Result) -> str:
+    parts = []
+    for block in blocks(result, False):
+        if not isinstance(block, Line):
+            parts.append(_table(block.grid))
+        elif block.text:
+            parts.append(f"**{_text(block.text)}**" if "bold" in block.style else _text(block.text))
+    notes = [f"- {_text(note.message)}" for note in getattr(result, "notes", ())]
+    return "\n\n".join(filter(None, [*parts, "\n".join(notes)])) + "\n"
+
+
+def _text(text: str) -> str:
+    """Users' names must not become markup, links or mentions."""
+    return _MARKUP.sub(r"\\\g<0>", printable(text).strip()).translate(_ENTITIES)
+
+
+def _table(grid: Grid) -> str:
+    def cell(one: Cell) -> str:
+        return f"{one.text} {one.interval}".strip() if one.numeric else _text(one.text)
+
+    rows = [map(_text, grid.header), ["---"] * len(grid.header), *(map(cell, r) for r in grid.rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,0 +1,37 @@
+"""The metric behind a name in a result, and what to call it."""
+
+import re
+
+from rocwise.decisions.charges import COST
+from rocwise.metrics.kinds import Metric
+from rocwise.tasks.registry import any_metric
+
+_SHORT = {
+    "average_precision": "Avg prec.",
+    "average_precision_macro": "Avg prec., macro",
+    "balanced_accuracy": "Balanced acc.",
+    "brier": "Brier",
+    "calibration_slope": "Calib. slope",
+    "ece": "Calib. error",
+    "observed_over_expected": "Observed/expected",
+    "top_label_ece": "Calib. error",
+    "vus": "VUS",
+}
+_PEOPLE = ("Brier", "Gini", "Youden", "Hand", "Hamming", "Jaccard")
+
+
+def metric_named(name: str) -> Metric:
+    return COST if name == COST.name else any_metric(name)
+
+
+def short_title(name: str) -> str:
+    return _SHORT.get(name) or metric_named(name).title
+
+
+def in_words(name: str) -> str:
+    """The title within a sentence."""
+    title, how = metric_named(name).title, ""
+    if average := re.fullmatch(r"(.+), (macro|micro|weighted)", title):
+        title, how = average[1], f"{average[2]} "
+    keeps_capital = not title[1:2].islower() or title.startswith(_PEOPLE)
+    return how + (title if keeps_capital else title[0].lower() + title[1:])
