@@ -14,18 +14,15 @@ import numpy as np
 from rocwise.core.types import Array
 from rocwise.decisions.ladder import Ladder
 from rocwise.decisions.search import Limit
-from rocwise.inference.evidence import CUT_SCORES, Evidence
+from rocwise.inference.distributions import critical_value
 from rocwise.inference.exact import flawless_rows, p_at_least
-from rocwise.inference.intervals import closed_form
-from rocwise.inference.settings import Settings
 from rocwise.metrics.kinds import Counts
-from rocwise.ranking.tally import Tally
 
 _RISING = {"recall": True, "fpr": True, "flagged": True, "specificity": False, "fnr": False}
 """The metrics that can move only one way as more rows are flagged."""
 _EASIEST_WHEN_LENIENT = ("npv", "negative_likelihood_ratio")
 _GROWTH, _FIRST_START = 1.5, 20
-_TESTED_AT_ONCE = 256
+_TESTED_AT_ONCE = 512
 
 
 class Promise(NamedTuple):
@@ -51,13 +48,16 @@ class Promise(NamedTuple):
             hits, rows = metric.fraction(scaled)
             good = hits if rule.is_floor else rows - hits
             return np.asarray((p_at_least(good, rows, self.least_share) <= risk) & (rows > 0))
-        values, settings = metric.at(scaled), Settings("exact", max(1 - 2 * risk, 0.5))
-        shown = np.array(rule.is_met(values))
-        for i in np.flatnonzero(shown):
-            cells = np.array([[scaled.fp[i], scaled.tp[i]], [scaled.tn[i], scaled.fn[i]]])
-            found = closed_form(Evidence(Tally(CUT_SCORES, cells)), metric, values[i], settings)
-            shown[i] = rule.is_met(found.low if rule.is_floor else found.high)
-        return shown
+        if not (is_met := rule.is_met(metric.at(scaled))).any():
+            return np.asarray(is_met)
+        # As Agresti and Coull's bound: a normal one, with z² / 2 rows added to each cell.
+        z = critical_value(1 - 2 * risk)
+        cells = np.array([[scaled.fp, scaled.tp], [scaled.tn, scaled.fn]]) + z * z / 2
+        with np.errstate(invalid="ignore"):
+            error = z * np.sqrt(np.sum(cells * metric.slopes(cells) ** 2, axis=(0, 1)))
+        centre = metric.at(Counts.of(cells.transpose(2, 0, 1)))
+        bound = centre - error if rule.is_floor else centre + error
+        return np.asarray(is_met & rule.is_met(bound))
 
 
 def shown_ranges(ladder: Ladder, promise: Promise) -> Array:
@@ -71,15 +71,15 @@ def shown_ranges(ladder: Ladder, promise: Promise) -> Array:
 
     def flagged(places: range) -> Array:
         """A place is a cut's distance from the end at which the walk starts."""
-        cuts = [last - place if from_lenient else place for place in places]
-        first = ladder.flagged(min(cuts))
+        low, high = sorted(last - end if from_lenient else end for end in (places[0], places[-1]))
+        first = ladder.flagged(low)
         if places.step > 1:
-            return np.array([first, ladder.flagged(max(cuts))])
-        running = np.cumsum([first, *ladder.layers[0][min(cuts) : max(cuts)]], axis=0)
+            return np.array([first, ladder.flagged(high)])
+        running = np.cumsum(np.vstack([first, ladder.layers[0][low:high]]), axis=0)
         return running[::-1] if from_lenient else running
 
     def first_failure(start: int, stop: int, risk: float) -> int:
-        if stop - start <= (_TESTED_AT_ONCE if metric.is_proportion else 2):
+        if stop - start <= _TESTED_AT_ONCE:
             shown = promise.is_shown(ladder.counts(flagged(range(start, stop))), risk)
             return stop if shown.all() else start + int(shown.argmin())
         fp, tp = flagged(range(start, stop, stop - start - 1)).T

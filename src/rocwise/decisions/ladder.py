@@ -16,7 +16,7 @@ from rocwise.ranking.tally import Tally
 
 _EVERY_CUT_UP_TO = 2048
 _ROUNDING = 1e-12
-_EVEN_STEPS, _STEPS_NEAR_AN_END, _FINEST = 512, 16, 1e-7
+_EVEN_STEPS, _STEPS_NEAR_AN_END, _FINEST = 256, 12, 1e-7
 _MOST_RUNGS = 4096
 
 

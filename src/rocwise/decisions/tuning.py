@@ -13,7 +13,7 @@ from rocwise.decisions.ladder import Ladder
 from rocwise.decisions.search import Aim, Limit, best_cut
 from rocwise.inference.evidence import Evidence
 
-_MOST_DEALT_EXACTLY = 10**9 - 1
+_MOST_DEALT_EVENLY = 10_000  # Past that, folds drawn row by row are as good as equal.
 
 
 class Tuner(NamedTuple):
@@ -57,15 +57,17 @@ def cross_fit(
     seed: int,
 ) -> CrossFit:
     """Each fold is judged at the cut chosen on the others, among the ladder's rungs."""
-    rungs = np.union1d(ladder.rungs, [cut])
-    coarse = evidence.joined(rungs[:-1])
-    if coarse.rows is None or coarse.cells is None:
-        parts, notes = _deal_counts(coarse.tally.weights, folds, seed)
+    place = int(ladder.rungs.searchsorted(cut))
+    rows, cells_by_row = evidence.rows, None
+    if rows is None:
+        reached = np.insert(ladder.reached[0], place, ladder.flagged(cut), axis=0)
+        parts, notes = _deal_counts(np.diff(reached, axis=0), folds, seed)
         layers = [parts]
     else:
-        fold_of_row, notes = make_folds(coarse.rows.is_positive, coarse.rows.groups, folds, seed)
-        size, count = coarse.tally.weights.size, int(fold_of_row.max()) + 1
-        places = fold_of_row * size + coarse.cells
+        cells_by_row = evidence.joined(np.insert(ladder.rungs, place, cut)[:-1]).cells
+        fold_of_row, notes = make_folds(rows.is_positive, rows.groups, folds, seed)
+        size, count = 2 * len(ladder.rungs), int(fold_of_row.max()) + 1
+        places = fold_of_row * size + cells_by_row
         layers = [
             np.bincount(places, weights, count * size).reshape(count, -1, 2).astype(np.float64)
             for weights in layers_by_row
@@ -87,7 +89,7 @@ def cross_fit(
         np.array([part[:own].sum(axis=0), part[own:].sum(axis=0)])
         for part, own in zip(layers[0], chosen, strict=True)
     )
-    called = None if coarse.cells is None else coarse.cells // 2 < np.array(chosen)[fold_of_row]
+    called = None if cells_by_row is None else cells_by_row // 2 < np.array(chosen)[fold_of_row]
     return CrossFit(np.asarray(cells), called, len(cuts), notes)
 
 
@@ -105,13 +107,12 @@ def _deal_counts(counts: Array, folds: int, seed: int) -> tuple[Array, list[Note
     folds, notes = fewer_folds(folds, int(left.sum(axis=1).min()), "row")
     rng, parts = np.random.default_rng(seed), np.empty((folds, *counts.shape))
     for side, own in enumerate(left):
-        held = np.flatnonzero(own)
-        parts[:, :, side], own = 0, own[held]
+        if own.sum() > _MOST_DEALT_EVENLY:
+            parts[:, :, side] = rng.multinomial(own, np.full(folds, 1 / folds)).T
+            continue
         for fold in range(folds):
-            total = int(own.sum())
-            if total <= _MOST_DEALT_EXACTLY:
-                dealt = rng.multivariate_hypergeometric(own, total // (folds - fold))
-            else:
-                dealt = rng.binomial(own, 1 / (folds - fold))
-            parts[fold, held, side], own = dealt, own - dealt
+            parts[fold, :, side] = dealt = rng.multivariate_hypergeometric(
+                own, own.sum() // (folds - fold)
+            )
+            own -= dealt
     return parts, notes

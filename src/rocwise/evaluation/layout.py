@@ -17,7 +17,7 @@ from rocwise.tables.table import Role
 
 TASKS = ("auto", "binary", "multiclass", "multilabel", "multioutput", "regression")
 
-_ROWS_LOOKED_AT = 4000
+_ROWS_LOOKED_AT, _COLUMNS_LOOKED_AT = 4000, 40
 _FEW_VALUES = 20
 _MOST_CODES = 1500
 
@@ -166,7 +166,8 @@ def _inferred(loaded: Loaded, may_be_binary: bool) -> str:
 
 
 def _first_values(columns: Sequence[ArrayLike]) -> set[Label]:
-    rows = max(_ROWS_LOOKED_AT // len(columns), 50) if columns else 0
+    columns = columns[:: len(columns) // _COLUMNS_LOOKED_AT + 1]
+    rows = _ROWS_LOOKED_AT // max(len(columns), 1)
     heads = (column.iloc[:rows] if hasattr(column, "iloc") else column[:rows] for column in columns)
     return {value for head in heads for value in _present(read_labels(head, "A column").classes)}
 

@@ -143,10 +143,7 @@ class Rows:
 
     def carriers(self, influence: Array) -> float:
         """How many equal parts the variance would have, were it as uncertain as it is."""
-        squares = (influence / (np.abs(influence).max() or 1)) ** 2
-        weighted = squares if self._multipliers is None else squares * self._multipliers
-        fourths = weighted * (squares if self.are_counts else weighted)
-        return effective_size(float(weighted.sum()), float(fourths.sum()))
+        return effective_size(*_power_sums(influence, self._multipliers, self.are_counts))
 
     def _clustered(self, independent: Spread, influence: Array) -> Spread:
         sums, weights = self._by_cluster(influence), self.cluster_weights
@@ -204,6 +201,19 @@ def _squares_by_class(values: Array, is_positive: Array) -> tuple[float, float]:
         negatives += 0.0 if is_positive[i] else square
         positives += square if is_positive[i] else 0.0
     return negatives, positives
+
+
+@summing_kernel
+def _power_sums(values: Array, multipliers: Array | None, are_counts: bool) -> tuple[float, float]:
+    """Of the rows' parts of the variance, and of their squares, scaled so as not to overflow."""
+    scale = 1 / max(np.sum(np.abs(values)) / len(values), 1e-300)
+    squares = fourths = 0.0
+    for i in range(len(values)):
+        square = (values[i] * scale) ** 2
+        part = square if multipliers is None else square * multipliers[i]
+        squares += part
+        fourths += part * (square if are_counts else part)
+    return squares, fourths
 
 
 @kernel

@@ -7,6 +7,7 @@ class. Intervals and tests follow from those two alone, for any weights and clus
 import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -107,10 +108,15 @@ class CutMetric(Metric):
         return derivatives(ratio, weights.reshape(4, *weights.shape[2:])).reshape(weights.shape)
 
 
+@cache
+def _imaginary_identity(size: int) -> Array:
+    return 1j * np.eye(size)
+
+
 def derivatives(function: Callable[[Array], Any], at: Array) -> Array:
     """For each argument `at[i]`, by an imaginary step: exact, and with no second formula."""
     step = _STEP * np.abs(at).sum(axis=0)
-    nudges = np.multiply.outer(np.eye(len(at)), 1j * step)
+    nudges = np.multiply.outer(_imaginary_identity(len(at)), step)
     return np.asarray(function(at[:, None] + nudges).imag / step)
 
 

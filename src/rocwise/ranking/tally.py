@@ -170,7 +170,9 @@ def squares_by_cell(sample: Sample, cells: Array, count: int) -> Array | None:
 def join(spans: list[Span], scores: Scores) -> Tally:
     """The tally made of all the spans of these scores."""
     whole = concatenate(spans)
-    return Tally(scores.restore(whole.keys), whole.weights, scores.lower_is_positive)
+    found = Tally(scores.restore(whole.keys), whole.weights, scores.lower_is_positive)
+    vars(found)["totals"] = _through(spans[-1])  # The sweep has done the sums.
+    return found
 
 
 def _through(span: Span) -> tuple[float, float]:
