@@ -224,6 +224,14 @@ def test_the_reported_performance_is_out_of_sample(options):
     assert np.mean([one.metrics["youden_j"].value for one in found]) == approx(0, abs=0.03)
 
 
+def test_the_choice_among_models_is_cross_fitted_too():
+    def held_out(seed):
+        noise = dict(enumerate(np.random.default_rng(seed).normal(size=(12, 120))))
+        return rw.choose_threshold(np.arange(120) % 2, noise, maximize="youden").metrics["youden_j"]
+
+    assert np.mean([held_out(seed).value for seed in range(30)]) == approx(0, abs=0.05)
+
+
 def test_cross_fitting_keeps_groups_whole():
     def optimism(seed, grouped):
         y, s = (column.repeat(10) for column in binormal(40, 0.5, 0, seed))
@@ -292,7 +300,7 @@ def test_saved_and_printed_cuts_make_the_same_decisions(dtype, lower, tmp_path, 
     table.write_parquet(data)
     options = f"--label outcome --positive bad --score s {'--lower-is-positive' * lower}"
     printed = (
-        cli("threshold", data, options, "--maximize f1 --save", saved).out.split()[7].rstrip(".")
+        cli("threshold", data, options, "--maximize f1 --save", saved).out.split()[5].rstrip(".")
     )
     expected = rw.choose_threshold(y, s, maximize="f1", lower_is_positive=lower).predict(s)
     assert (rw.load(saved).predict(s) == expected).all()
@@ -320,7 +328,7 @@ def test_a_cut_that_flags_nothing_is_saved(tmp_path):
     found = rw.choose_threshold([1, 0, 1, 0], [1, 2, 3, 4], cost={"fn": 1, "fp": 9})
     found.save(tmp_path / "cut.json")
     assert rw.load(tmp_path / "cut.json").threshold == found.threshold == math.inf
-    assert rw.summary(found).startswith("Call no row 1.")
+    assert rw.summary(found).startswith("Never predict 1.")
 
 
 def test_a_saved_cut_of_format_1_opens(tmp_path):

@@ -4,11 +4,13 @@ Cut i flags the first i entries.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from rocwise.core.compile import kernel
+from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
 from rocwise.metrics.kinds import Counts
 from rocwise.ranking.spans import class_sums
@@ -32,7 +34,12 @@ class Ladder(NamedTuple):
     def of(cls, tally: Tally, *more_layers: Array) -> "Ladder":
         if len(tally.scores) <= _EVERY_CUT_UP_TO:
             return cls.whole(tally.weights, *more_layers)
-        rungs, reached = _rungs(tally.weights, *tally.totals)
+        spans = tally.spans
+        parts = parallel_map(lambda span: _rungs(span.weights, *span.above, *tally.totals), spans)
+        firsts = [0, *accumulate(len(span.keys) for span in spans)]
+        shifted = (own + first for (own, _), first in zip(parts, firsts, strict=False))
+        rungs = np.concatenate([*shifted, firsts[-1:]])
+        reached = np.concatenate([*(own for _, own in parts), [tally.totals]])
         others = (_running(np.add.reduceat(layer, rungs[:-1])) for layer in more_layers)
         return cls([tally.weights, *more_layers], rungs, [reached, *others])
 
@@ -76,24 +83,25 @@ def _step(reached: float, total: float) -> float:
 
 
 @kernel
-def _rungs(weights: Array, negatives: float, positives: float) -> tuple[Array, Array]:
+def _rungs(
+    weights: Array, fp: float, tp: float, negatives: float, positives: float
+) -> tuple[Array, Array]:
     """Just before a negative or just after a positive, where the ROC curve has its corners."""
-    rungs, reached = np.zeros(_MOST_RUNGS, np.int64), np.zeros((_MOST_RUNGS, 2))
-    fp = tp = fp_due = tp_due = 0.0
-    count = 1
+    rungs, reached = np.empty(_MOST_RUNGS, np.int64), np.empty((_MOST_RUNGS, 2))
+    fp_due = tp_due = -1.0
+    count = 0
     for i in range(len(weights)):
         if fp + weights[i, 0] > fp_due or tp > tp_due:
             if fp + weights[i, 0] > fp_due:
                 fp_due = fp + weights[i, 0] + _step(fp + weights[i, 0], negatives)
             if tp > tp_due:
                 tp_due = tp + _step(tp, positives)
-            if i and count < _MOST_RUNGS - 1:
+            if count < _MOST_RUNGS:
                 rungs[count], reached[count, 0], reached[count, 1] = i, fp, tp
                 count += 1
         fp += weights[i, 0]
         tp += weights[i, 1]
-    rungs[count], reached[count, 0], reached[count, 1] = len(weights), fp, tp
-    return rungs[: count + 1], reached[: count + 1]
+    return rungs[:count], reached[:count]
 
 
 @kernel

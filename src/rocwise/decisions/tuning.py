@@ -25,6 +25,10 @@ class Tuner(NamedTuple):
         ranges = [shown_ranges(ladder, promise) for promise in self.promises]
         return best_cut(ladder, self.aim, self.limits, common_ranges(ranges) if ranges else None)
 
+    def merit(self, ladder: Ladder, cut: int) -> float:
+        plain, priced = (ladder.counts(ladder.flagged(cut, layer), layer) for layer in (0, -1))
+        return float(np.nan_to_num(self.aim.merit(plain, priced), nan=-np.inf))
+
     def at_levels_of(self, ladder: Ladder, cut: int) -> "Tuner":
         """With no promise, and each limit moved to the value that this cut has."""
         counts = ladder.counts(ladder.flagged(cut))
@@ -43,7 +47,9 @@ class CrossFit(NamedTuple):
     """The held-out rows' weights, as a cut's tally."""
     called: Array | None
     """For each row, if the rows are known."""
-    folds: int
+    fold_of_row: Array | None
+    merits: list[float]
+    """Of each fold's cut on the rows that it was chosen on."""
     notes: list[Note]
 
 
@@ -58,7 +64,7 @@ def cross_fit(
 ) -> CrossFit:
     """Each fold is judged at the cut chosen on the others, among the ladder's rungs."""
     place = int(ladder.rungs.searchsorted(cut))
-    rows, cells_by_row = evidence.rows, None
+    rows, cells_by_row, fold_of_row = evidence.rows, None, None
     if rows is None:
         reached = np.insert(ladder.reached[0], place, ladder.flagged(cut), axis=0)
         parts, notes = _deal_counts(np.diff(reached, axis=0), folds, seed)
@@ -90,7 +96,8 @@ def cross_fit(
         for part, own in zip(layers[0], chosen, strict=True)
     )
     called = None if cells_by_row is None else cells_by_row // 2 < np.array(chosen)[fold_of_row]
-    return CrossFit(np.asarray(cells), called, len(cuts), notes)
+    merits = [tuner.merit(one, own) for own, one in zip(chosen, trained, strict=True)]
+    return CrossFit(np.asarray(cells), called, fold_of_row, merits, notes)
 
 
 def _or_else(cut: int | None, ladder: Ladder, fallback: Tuner, share: float) -> int:

@@ -112,6 +112,8 @@ def policies(
     sample: Sample, costs: Costs, prevalence: float | None, settings: Settings
 ) -> dict[str, Cost]:
     """To accept a row is to call it negative."""
+    if prevalence is not None and not costs.vary:  # Then no row has a say.
+        settings = Settings(None)
     return {
         name: Charges.of(sample.design, sample.is_positive, called, costs, prevalence).cost(
             settings

@@ -149,7 +149,7 @@ def choose(whole: Sample, wish: Wish, tuning: Array | None) -> Choice:
     assert place is not None
     tally = best.evidence.tally
     if tuning is None:
-        held_out, folds = _cross_fitted(sample, tuned[name], own_costs, wish, notes)
+        held_out, folds = _cross_fitted(sample, [tuned[n] for n in able], own_costs, wish, notes)
     else:
         test, cut = whole.take(~tuning), Cut(threshold, tally.lower_is_positive, None, None)
         test_costs = costs.take(~tuning) if costs else None
@@ -187,6 +187,7 @@ def choose(whole: Sample, wish: Wish, tuning: Array | None) -> Choice:
 
 def _tune(sample: Sample, name: str, costs: Costs | None, wish: Wish) -> _Tuned:
     by_row = sample.has_sampling_weights or sample.groups is not None or (costs and costs.vary)
+    by_row = by_row or len(sample.scores) > 1
     evidence = Evidence.of_scores(sample, sample.scores[name], Rows.of(sample) if by_row else None)
     found = priced(sample, evidence, costs, wish.prevalence)
     tuner = Tuner(wish.objective.aim(costs, wish.prevalence), wish.limits)
@@ -225,23 +226,28 @@ class _HeldOut(NamedTuple):
 
 
 def _cross_fitted(
-    sample: Sample, tuned: _Tuned, costs: Costs | None, wish: Wish, notes: list[Note]
+    sample: Sample, models: list[_Tuned], costs: Costs | None, wish: Wish, notes: list[Note]
 ) -> tuple[_HeldOut | None, int | None]:
-    found, tuner, cut = tuned
-    assert cut is not None
-    if found.evidence.has_lone_unit:
+    """Each fold chooses among the models too."""
+    if models[0].priced.evidence.has_lone_unit:
         message = "A class is all in one row or group, so none can be held out to judge the cut."
         notes.append(Note("not-judged", message))
         return None, None
-    seed = wish.settings.random_state
-    fit = cross_fit(tuner, found.ladder, cut, found.evidence, found.layers_by_row, wish.folds, seed)
-    notes += fit.notes
-    if fit.called is not None:
-        return _HeldOut(sample, fit.called, costs), fit.folds
+    how = wish.folds, wish.settings.random_state
+    fits = [
+        cross_fit(tuner, found.ladder, cut or 0, found.evidence, found.layers_by_row, *how)
+        for found, tuner, cut in models
+    ]
+    fit, folds = fits[0], len(fits[0].merits)
+    notes += {note.code: note for one in fits for note in one.notes}.values()
+    if fit.fold_of_row is not None:
+        winners = np.argmax([one.merits for one in fits], axis=0)[fit.fold_of_row]
+        called = np.array([one.called for one in fits])[winners, np.arange(len(winners))]
+        return _HeldOut(sample, called, costs), folds
     # Plain rows are known by their cells alone, each of which is then one counted row.
     cells = np.flatnonzero(fit.cells)
     design = Design(len(cells), fit.cells.ravel()[cells], weights_are_counts=True)
-    return _HeldOut(Sample.of(design, cells % 2 == 1, {}, {}), cells < 2, costs), fit.folds
+    return _HeldOut(Sample.of(design, cells % 2 == 1, {}, {}), cells < 2, costs), folds
 
 
 def _check_parts(sample: Sample, tuning: Array) -> None:

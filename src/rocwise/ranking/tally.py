@@ -171,7 +171,15 @@ def join(spans: list[Span], scores: Scores) -> Tally:
     """The tally made of all the spans of these scores."""
     whole = concatenate(spans)
     found = Tally(scores.restore(whole.keys), whole.weights, scores.lower_is_positive)
-    vars(found)["totals"] = _through(spans[-1])  # The sweep has done the sums.
+    if spans[1:]:  # The sweep has done the sums that the tally's own spans would need.
+        firsts = list(accumulate((len(span.keys) for span in spans), initial=0))
+        step = -(-len(spans) // len(chunks(firsts[-1])))
+        edges = pairwise([*firsts[:-1:step], firsts[-1]])
+        vars(found)["spans"] = [
+            Span(found.scores[start:stop], found.weights[start:stop], span.above)
+            for (start, stop), span in zip(edges, spans[::step], strict=True)
+        ]
+        vars(found)["totals"] = _through(spans[-1])
     return found
 
 

@@ -62,10 +62,10 @@ def costs(costing: Costing | None) -> list[str]:
 
 def choice(result: Choice) -> Iterator[str]:
     if math.isinf(result.threshold) and (result.threshold < 0) == result.lower_is_positive:
-        yield f"Call no row {result.positive}."
+        yield f"Never predict {result.positive}."
     else:
         side = "<=" if result.lower_is_positive else ">="
-        yield f"Call a row {result.positive} when {result.model} {side} {result.threshold}."
+        yield f"Predict {result.positive} when {result.model} {side} {result.threshold}."
     rules = joined([kept.rule for kept in result.rules]) if result.rules else ""
     if result.confidence is not None:
         about = "about " * any(kept.approximate for kept in result.rules)

@@ -68,7 +68,7 @@ def rule_plan_blocks(result: RulePlan, full: bool) -> Iterator[Block]:
     if result.expected is None or result.power is None:
         yield Line(f"{need}, with no miss among them, {show}.", "bold")
     else:
-        chance = f"a {percent(result.power)} chance"
+        chance = f"a chance of {percent(result.power)}"
         yield Line(f"{need} for {chance} {show}, if it really is {result.expected:g}.", "bold")
     rows = [[Cell(str(misses)), Cell(f"{size:,}")] for misses, size in result.by_misses.items()]
     yield Table(Grid(["Misses", result.cases.capitalize()], rows))
