@@ -18,8 +18,12 @@ _TRUTHS = {"true": "1", "false": "0"}
 
 
 def in_order(classes: Iterable[Label]) -> list[Label]:
-    """Numbers first, then names."""
-    return sorted(classes, key=lambda c: (c if isinstance(c, int | float) else math.inf, str(c)))
+    """Numbers first, then names, whatever their case."""
+
+    def rank(label: Label) -> tuple[float, str, str]:
+        return label if isinstance(label, int | float) else math.inf, folded(label), str(label)
+
+    return sorted(classes, key=rank)
 
 
 class ClassFinder:

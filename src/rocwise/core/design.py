@@ -34,7 +34,9 @@ class Source(NamedTuple):
     groups: str = "groups"
     model: Callable[[str], str] = str
     row: Callable[[int], str] = lambda index: f"row {index + 1} (index {index})"
-    scores: Callable[[Sequence[str]], str] = lambda columns: f"The table of {listing(columns, 3)}"
+    scores: Callable[[Sequence[str]], str] = lambda columns: (
+        f"{'The table of' if columns[1:] else 'Column'} {listing(columns, 3)}"
+    )
 
 
 class Sampling(NamedTuple):

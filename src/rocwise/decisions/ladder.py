@@ -35,7 +35,9 @@ class Ladder(NamedTuple):
         if len(tally.scores) <= _EVERY_CUT_UP_TO:
             return cls.whole(tally.weights, *more_layers)
         spans = tally.spans
-        parts = parallel_map(lambda span: _rungs(span.weights, *span.above, *tally.totals), spans)
+        parts = parallel_map(
+            lambda span: _rungs(span.weights, tuple(span.above), tally.totals), spans
+        )
         firsts = [0, *accumulate(len(span.keys) for span in spans)]
         shifted = (own + first for (own, _), first in zip(parts, firsts, strict=False))
         rungs = np.concatenate([*shifted, firsts[-1:]])
@@ -83,11 +85,10 @@ def _step(reached: float, total: float) -> float:
 
 
 @kernel
-def _rungs(
-    weights: Array, fp: float, tp: float, negatives: float, positives: float
-) -> tuple[Array, Array]:
+def _rungs(weights: Array, above: Sequence[float], totals: Sequence[float]) -> tuple[Array, Array]:
     """Just before a negative or just after a positive, where the ROC curve has its corners."""
     rungs, reached = np.empty(_MOST_RUNGS, np.int64), np.empty((_MOST_RUNGS, 2))
+    (fp, tp), (negatives, positives) = above, totals
     fp_due = tp_due = -1.0
     count = 0
     for i in range(len(weights)):

@@ -1,6 +1,6 @@
 """Checks of each task's columns, which turn them into `Predictions`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -143,7 +143,9 @@ def _table(columns: Named, source: Source) -> Table:
 
 
 def _describe(table: Table, source: Source) -> str:
-    return source.model(table.names[0]) if len(table.names) == 1 else source.scores(table.names)
+    gapped: Iterable[int] = np.flatnonzero(np.isnan(table.values).any(axis=0)) if table.gaps else []
+    names = [table.names[place] for place in gapped] or table.names
+    return source.scores(names)
 
 
 def _is_probability(could_be: bool, table: Table, score_kind: str, rule: str) -> bool:
