@@ -68,7 +68,7 @@ def passing(runs: int, cell: tuple[str, str, int]) -> Any:
 
 
 if __name__ == "__main__":
-    runs, highest = int(sys.argv[1]) if sys.argv[1:] else 5000, 0.0
+    runs, highest = int(sys.argv[1]) if sys.argv[1:] else 3000, 0.0
     print(f"| Rule | {' | '.join(map(str.capitalize, DESIGNS))} |\n|---|{'---|' * len(DESIGNS)}")
     with ProcessPoolExecutor() as pool:
         for task, rules in RULES.items():
