@@ -11,6 +11,7 @@ if __name__ == "__main__":
         "uncertainty",
         "multiclass",
         "thresholds",
+        "trees",
         "reading",
         "process",
     ]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,12 +25,19 @@ class Race:
     check: Callable[[Any, Any], None] = _AGREE
 
 
+class SelfTimed(NamedTuple):
+    """The answer of a peer that is run once, and says itself how long the work took."""
+
+    answer: Any
+    seconds: float
+
+
 def best_times(calls: Mapping[str, Call]) -> dict[str, float]:
     """Rounds alternate between the calls, so that a noisy spell hits them all."""
     best = dict.fromkeys(calls, np.inf)
     for round_ in range(_ROUNDS):
         for name, call in calls.items():
-            if round_ > 1 and best[name] > _SECONDS_EACH * 2:
+            if round_ and round_ * best[name] > _SECONDS_EACH * 4:
                 continue
             deadline = time.perf_counter() + _SECONDS_EACH / _ROUNDS
             while (start := time.perf_counter()) < deadline:
@@ -43,10 +50,12 @@ def run(races: Sequence[Race]) -> None:
     print("| Work | rocwise | Fastest peer | Ratio | Target |\n|---|---|---|---|---|")
     for race in races:
         calls = race.entrants()
-        ours, *theirs = (call() for call in calls.values())
-        for answer in theirs:
-            race.check(ours, answer)
-        times = best_times(calls)
+        answers = {name: _first_run(call) for name, call in calls.items()}
+        ours = answers.pop("rocwise").answer
+        for theirs in answers.values():
+            race.check(ours, theirs.answer)
+        times = {name: one.seconds for name, one in answers.items() if one.seconds < np.inf}
+        times |= best_times({name: call for name, call in calls.items() if name not in times})
         own = times.pop("rocwise")
         peer = min(times, key=times.__getitem__)
         ratio = times[peer] / own
@@ -59,6 +68,11 @@ def run(races: Sequence[Race]) -> None:
             target,
         ]
         print(f"| {' | '.join(cells)}{' MISSED' * (ratio < race.target)} |", flush=True)
+
+
+def _first_run(call: Call) -> SelfTimed:
+    answer = call()
+    return answer if isinstance(answer, SelfTimed) else SelfTimed(answer, np.inf)
 
 
 def duration(seconds: float) -> str:

@@ -2,12 +2,15 @@
 
 Kernels release the GIL and never start threads: `parallel=True` does not survive a fork or
 foreign threads, so `threads.parallel_map` spreads the work instead. Numba's cache does not notice
-a changed callee in another file, so a kernel calls only kernels of its own module.
+a changed callee in another file, so a kernel calls only kernels of its own module, unless it is a
+`linked_kernel`.
 """
 
 import logging
+import zlib
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -28,6 +31,22 @@ def kernel(function: Function, **options: Any) -> Function:
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be regrouped, which lets them use vector instructions."""
     return kernel(function, fastmath={"reassoc"})
+
+
+def linked_kernel(function: Function, **options: Any) -> Function:
+    """A kernel that may call those of its whole package, and is compiled anew when any changes."""
+    function.__qualname__ += f"_{_stamp(Path(function.__code__.co_filename).parent):x}"
+    return kernel(function, **options)
+
+
+def linked_summing_kernel(function: Function) -> Function:
+    return linked_kernel(function, fastmath={"reassoc"})
+
+
+@cache
+def _stamp(folder: Path) -> int:
+    sources = (file.read_bytes() for file in sorted(folder.glob("*.py")))
+    return zlib.crc32(b"".join(text for text in sources if b"@linked_" in text))
 
 
 @cache

@@ -30,6 +30,26 @@ def make_folds(
     return fold_of_unit[units], notes
 
 
+def spread_evenly(classes: Array, groups: Array | None, random_state: int) -> Array:
+    """For each row a place in [0, 1), such that any range holds its share of each class.
+
+    A group has one place, and counts for the class of one of its rows. Classes may be of any size.
+    """
+    rng, units = (
+        np.random.default_rng(random_state),
+        np.arange(len(classes)) if groups is None else groups,
+    )
+    of_unit = np.zeros(int(units.max()) + 1, np.intp)
+    of_unit[units] = classes
+    order = rng.permutation(len(of_unit))
+    order, sizes = order[np.argsort(of_unit[order], kind="stable")], np.bincount(of_unit)
+    places = np.empty(len(order))
+    places[order] = np.arange(len(order)) - (
+        np.cumsum(sizes) - sizes - rng.random(len(sizes))
+    ).repeat(sizes)
+    return np.asarray((places / sizes[of_unit])[units])
+
+
 def check_folds(folds: int) -> None:
     if not isinstance(folds, Integral) or folds < 2:
         raise InputError(f"The number of folds is {quoted(folds)}. Ask for 2 or more.")

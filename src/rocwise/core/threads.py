@@ -47,8 +47,8 @@ def over_chunks(function: Callable[..., Outcome], *columns: Array) -> list[Outco
 
 def parallel_map(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """`[function(item) for item in items]`, on several threads. Calls may nest."""
-    if len(items) == 1:
-        return [function(items[0])]
+    if len(items) <= 1:
+        return [function(item) for item in items]
     outcomes: dict[int, Outcome] = {}
     waiting = iter(range(len(items)))
 

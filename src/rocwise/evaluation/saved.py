@@ -14,10 +14,17 @@ def _class_calibrator() -> type[Saved]:
     return ClassCalibrator
 
 
+def _tree() -> type[Saved]:
+    from rocwise.trees.tree import Tree
+
+    return Tree
+
+
 _KINDS = {
     "calibrator": lambda: Calibrator,
     "class-calibrator": _class_calibrator,
     "cut": lambda: Cut,
+    "tree": _tree,
 }
 
 

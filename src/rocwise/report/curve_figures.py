@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rocwise.core.text import shortened
 from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.costing import Costing
 from rocwise.evaluation.results import Evaluation
@@ -37,7 +38,7 @@ def draw_curves(result: Plottable, kind: str, ax: Axes) -> list[Line2D]:
     lines = []
     for index, (name, model) in enumerate(models.items()):
         looks: dict[str, Any] = {"color": style.colour(index), "clip_on": kind == "det"}
-        looks["label"] = _label(style.shortened(name), model, kind)
+        looks["label"] = _label(shortened(name), model, kind)
         if isinstance(model, Confusion):
             lines += ax.plot(
                 *position(model.counts, kind), style.marker(index), ms=7, zorder=4, **looks

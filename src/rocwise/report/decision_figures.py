@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.core.errors import InputError
+from rocwise.core.text import shortened
 from rocwise.evaluation.choice import Choice
 from rocwise.evaluation.hull import cost_curve
 from rocwise.evaluation.results import Evaluation
@@ -46,7 +47,7 @@ def draw_threshold(result: Choice, ax: Axes) -> list[Any]:
         for limit in (kept.limit for kept in result.rules if kept.metric == name):
             own.axhline(limit, color=looks["color"], lw=0.7, alpha=0.6)
     lines.append(ax.axvline(float(result.threshold), color="0.15", lw=1, label="The chosen cut"))
-    style.dress(ax, "Metrics at each cut", f"Threshold of {style.shortened(result.model)}", "")
+    style.dress(ax, "Metrics at each cut", f"Threshold of {shortened(result.model)}", "")
     ax.set_ylim(-0.02, 1.02)
     ax.locator_params(nbins=6)
     return lines
@@ -60,7 +61,7 @@ def draw_cost_curves(result: Evaluation | Roc, ax: Axes) -> list[Any]:
     for index, (name, model) in enumerate(models.items()):
         curve = cost_curve({name: model})
         looks = {"color": style.colour(index), "ls": style.dashes(index), "lw": 1.7}
-        label = f"{style.shortened(name)} (area {number(curve.area)})"
+        label = f"{shortened(name)} (area {number(curve.area)})"
         lines += ax.plot(curve.probability_cost, curve.expected_cost, label=label, **looks)
     if isinstance(result, Evaluation) and result.cost_curve and len(models) > 1:
         corners = result.cost_curve.probability_cost, result.cost_curve.expected_cost
@@ -84,7 +85,7 @@ def draw_decision_curves(result: Evaluation | Roc, ax: Axes) -> list[Any]:
     lines = []
     for index, (name, curve) in enumerate(curves.items()):
         looks = {"color": style.colour(index), "ls": style.dashes(index), "lw": 1.7}
-        lines += ax.plot(curve.risk, curve.net_benefit, label=style.shortened(name), **looks)
+        lines += ax.plot(curve.risk, curve.net_benefit, label=shortened(name), **looks)
         ax.fill_between(curve.risk, curve.low, curve.high, color=looks["color"], alpha=0.12, lw=0)
     lines += ax.plot(curve.risk, curve.treat_all, color="0.55", lw=0.9, label="Treat all")
     lines.append(ax.axhline(0, color="0.15", lw=0.9, ls=":", label="Treat none"))

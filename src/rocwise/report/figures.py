@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rocwise.core.errors import InputError, check_choice
+from rocwise.core.text import text_width
 from rocwise.evaluation.choice import Choice
 from rocwise.evaluation.class_confusion import ClassConfusion
 from rocwise.evaluation.confusion import Confusion
@@ -77,7 +78,7 @@ def _fill(empty: Figure, result: Plottable, kind: str, model: str | None) -> Axe
     """Lay out in inches, with the legend under the axes where it hides nothing."""
     ax = empty.add_subplot()
     lines = _draw(result, kind, model, ax)
-    widest = 0.075 * max((style.width(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
+    widest = 0.075 * max((text_width(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
     left, across, up, top, labels = max(0.45 + widest, 0.7), 3.9, 3.9, 0.35, 0.55
     if kind in _ROW_FIGURES:
         across, up = 4.6, len(ax.get_yticks()) * (0.2 + 0.1 * len(lines))

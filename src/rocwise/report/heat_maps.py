@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rocwise.core.text import shortened, text_width
 from rocwise.core.types import Array
 from rocwise.evaluation.class_confusion import ClassConfusion
 from rocwise.report import style
@@ -64,9 +65,9 @@ def _draw(
         title += f": the worst {count}"
     if count > _MOST_WITH_NUMBERS:
         title += f" (up to {as_text(highest)})"
-    names = [style.shortened(confusion.classes[place], 18) for place in places]
+    names = [shortened(confusion.classes[place], 18) for place in places]
     style.dress(ax, title, "Predicted class", "True class")
-    is_slanted = count * (max(map(style.width, names)) + 1) > _LONGEST_LEVEL_ROW
+    is_slanted = count * (max(map(text_width, names)) + 1) > _LONGEST_LEVEL_ROW
     slant: dict[str, Any] = (
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
     )

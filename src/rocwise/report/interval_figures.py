@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.core.errors import InputError
+from rocwise.core.text import shortened
 from rocwise.evaluation.findings import Findings, ModelFindings
 from rocwise.inference.reliability import Reliability
 from rocwise.report import style
@@ -43,7 +44,7 @@ def draw_reliability(
             predicted,
             [b.observed.value for b in bins],
             color=colour,
-            label=style.shortened(name),
+            label=shortened(name),
             clip_on=False,
             **looks,
         )
@@ -93,15 +94,13 @@ def draw_forest(result: Findings[ModelFindings], ax: Axes) -> list[Any]:
             *(one.models[name].metrics[metric] for _, one in shown),
         ]
         small = [False, *(one.too_small for _, one in shown)]
-        lines += style.dot_rows(ax, found, index, len(models), style.shortened(name), small)
+        lines += style.dot_rows(ax, found, index, len(models), shortened(name), small)
         ax.axvline(
             found[0].value if found[0] else np.nan, color=style.colour(index), lw=0.7, ls=":"
         )
     if any(one.too_small for _, one in shown):
         lines += ax.plot([], [], "o", color="0.4", mfc="white", ms=5, label="Too few rows to judge")
-    names = [
-        f"{style.shortened(f'{column} = {one.group}', 26)} ({one.rows:,})" for column, one in shown
-    ]
+    names = [f"{shortened(f'{column} = {one.group}', 26)} ({one.rows:,})" for column, one in shown]
     title = "Subgroups" + f": the {len(shown)} largest of {len(groups):,}" * (
         len(shown) < len(groups)
     )

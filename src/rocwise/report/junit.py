@@ -3,9 +3,9 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rocwise.core.results import Estimate
+from rocwise.core.text import printable
 from rocwise.evaluation.findings import Findings, ModelFindings
 from rocwise.report import decision_sentences, text
-from rocwise.report.text import printable
 
 
 def as_junit(result: Findings[ModelFindings]) -> str:

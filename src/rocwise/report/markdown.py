@@ -3,10 +3,10 @@
 import re
 
 from rocwise.core.results import Result
+from rocwise.core.text import printable
 from rocwise.report.blocks import Line
 from rocwise.report.grids import Cell, Grid
 from rocwise.report.summaries import blocks
-from rocwise.report.text import printable
 
 _MARKUP = re.compile(
     r"[\\`*\[\]|~$#!]|(?<!\w)_|_(?!\w)|^[-+=]|(?<=^\d)[.)](?= )|(?<=www)\.|:(?=//)"

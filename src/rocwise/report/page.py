@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from rocwise import __version__
 from rocwise.core.results import Estimate, Result
+from rocwise.core.text import printable
 from rocwise.evaluation.choice import Choice
 from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
@@ -40,7 +41,7 @@ def render(result: Result) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: value if isinstance(value, Markup) else text.printable(value),
+        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
     )
     if isinstance(result, Evaluation):
         template = environment.get_template("binary.html")

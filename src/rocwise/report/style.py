@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.core.results import Estimate
-from rocwise.report.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,16 +30,6 @@ def dashes(index: int) -> Any:
 
 def marker(index: int) -> str:
     return _MARKERS[index % len(_MARKERS)]
-
-
-def shortened(name: object, most: int = 40) -> str:
-    text = printable(name)
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
-def width(text: str) -> int:
-    """In Latin letters, of which a Chinese character takes two."""
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
 def dress(ax: Axes, title: str, x_label: str, y_label: str) -> None:

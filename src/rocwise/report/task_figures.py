@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.core.errors import InputError, listing, quoted
+from rocwise.core.text import shortened
 from rocwise.evaluation.class_confusion import ClassConfusion
 from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.report import style
@@ -87,9 +88,7 @@ def _draw_curves(result: TaskEvaluation, model: str, curves: Any, ax: Axes) -> l
     for index, (part, curve) in enumerate(curves.items()):
         auc = number(result.models[model].parts[part]["auc"].value)
         looks = {"color": style.colour(index), "ls": style.dashes(index), "clip_on": False}
-        lines += ax.plot(
-            curve.x, curve.y, lw=1.5, label=f"{style.shortened(part)} ({auc})", **looks
-        )
+        lines += ax.plot(curve.x, curve.y, lw=1.5, label=f"{shortened(part)} ({auc})", **looks)
     lines += ax.plot([0, 1], [0, 1], color="0.55", lw=0.8, label="Chance")
     title = f"ROC curve of each {PART_NAMES[result.task].lower()}"
     style.dress(ax, title, "False positive rate", "True positive rate")
@@ -105,13 +104,13 @@ def _draw_parts(result: TaskEvaluation, models: list[str], ax: Axes) -> list[Any
     lines = []
     for index, name in enumerate(models):
         found = [result.models[name].parts.get(part, {}).get(metric) for part in shown]
-        label = style.shortened(name)
+        label = shortened(name)
         lines += style.dot_rows(ax, found, index, len(models), label)
     title = f"Each {PART_NAMES[result.task].lower()}"
     if len(shown) < len(first.parts):
         title = f"The {len(shown)} weakest of {len(first.parts):,}"
     style.dress(ax, title, metric_named(metric).title, "")
-    style.name_rows(ax, [style.shortened(part, 26) for part in shown])
+    style.name_rows(ax, [shortened(part, 26) for part in shown])
     return lines
 
 
@@ -121,8 +120,8 @@ def _draw_points(models: dict[str, Any], as_errors: bool, target: str, ax: Axes)
         truth, predicted = (side[:most].astype(np.float64) for side in points)
         x, y = (predicted, truth - predicted) if as_errors else (truth, predicted)
         looks: dict[str, Any] = {"color": style.colour(index), "ms": 3.5, "mew": 0, "alpha": 0.55}
-        lines += ax.plot(x, y, style.marker(index), label=style.shortened(name), **looks)
-    target = style.shortened(target)
+        lines += ax.plot(x, y, style.marker(index), label=shortened(name), **looks)
+    target = shortened(target)
     if as_errors:
         lines.append(ax.axhline(0, color="0.3", lw=0.8, label="No error"))
         style.dress(ax, "Residuals", f"Predicted {target}", "True minus predicted")

@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from rocwise.core.results import Note, Result
+from rocwise.core.text import printable
 from rocwise.report.blocks import Line
 from rocwise.report.grids import Cell, Grid
 from rocwise.report.summaries import blocks
-from rocwise.report.text import printable
 
 _GAP = 2
 _VERDICT_STYLES = {"better": "green", "worse": "red", "equivalent": "cyan", "non-inferior": "cyan"}

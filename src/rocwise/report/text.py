@@ -1,20 +1,11 @@
 """Numbers and users' names as text."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 
 from rocwise.core.results import Estimate
 
 UNDEFINED = "undefined"
-
-
-def printable(value: object) -> str:
-    """Text with control characters spelt out, so that it cannot steer a terminal or break XML."""
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Cn") else char
-        for char in str(value)
-    )
 
 
 def number(value: float, signed: bool = False) -> str:

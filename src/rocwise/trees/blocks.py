@@ -1,0 +1,134 @@
+"""A node's rows, with each attribute's entries in sorted order, and their division among branches.
+
+A block holds the rows' ids, their targets and weights, and one list of entries after another. The
+lists stay sorted when they are divided, so each attribute is sorted only once.
+"""
+
+import numpy as np
+
+from rocwise.core.compile import linked_kernel
+from rocwise.core.types import Array
+from rocwise.trees.cuts import MISSING, PLACE
+
+
+@linked_kernel
+def to_entries(columns: Array, orders: Array, is_nominal: Array) -> None:
+    """Turn each attribute's sorted rows into its entries. A category is its own rank."""
+    for attribute in range(len(orders)):
+        column, entries = columns[attribute], orders[attribute]
+        rank, previous = -1, np.nan
+        for i in range(len(entries)):
+            value = column[np.uint64(entries[i])]
+            rank += value != previous
+            previous = value
+            if value != value:
+                entries[i] |= MISSING
+            else:
+                entries[i] |= (int(value) if is_nominal[attribute] else rank) << 32
+
+
+@linked_kernel
+def summarise(rows: Array, classes: int, stats: Array) -> None:
+    for i in range(len(stats)):
+        stats[i] = 0.0
+    if classes:
+        for i in range(len(rows)):
+            stats[np.uint32(np.int32(rows[i, 0]))] += rows[i, 1]
+    elif len(rows):
+        weight = total = squares = 0.0
+        for i in range(len(rows)):  # About the first, so that equal targets have no error at all.
+            weight += rows[i, 1]
+            total += rows[i, 1] * (rows[i, 0] - rows[0, 0])
+        mean = rows[0, 0] + total / weight
+        for i in range(len(rows)):
+            squares += rows[i, 1] * (rows[i, 0] - mean) ** 2
+        stats[0], stats[1], stats[2] = weight, mean, squares
+
+
+@linked_kernel
+def add_share(stats: Array, other: Array, share: float, classes: int) -> None:
+    if classes:
+        for label in range(classes):
+            stats[label] += share * other[label]
+    elif share * other[0] > 0:
+        added, gap = share * other[0], other[1] - stats[1]
+        part = added / (stats[0] + added)
+        stats[2] += share * other[2] + gap * gap * stats[0] * part
+        stats[0], stats[1] = stats[0] + added, stats[1] + gap * part
+
+
+@linked_kernel
+def grouped(ids: Array, rows: Array, groups: Array, count: int) -> tuple[Array, ...]:
+    """The ids and rows group by group, where each group starts, and each row's new place."""
+    starts, places = np.zeros(count + 2, np.int64), np.empty(len(ids), np.int32)
+    for group in groups:
+        starts[np.uint32(group + 2)] += 1
+    for group in range(count):
+        starts[group + 2] += starts[group + 1]
+    new_ids, new_rows = np.empty(len(ids), np.int32), np.empty((len(ids), 2))
+    for i in range(len(ids)):
+        group = np.uint32(groups[i] + 1)
+        place = np.uint64(starts[group])
+        starts[group] += 1
+        places[i], new_ids[place] = place, ids[i]
+        new_rows[place, 0], new_rows[place, 1] = rows[i, 0], rows[i, 1]
+    return new_ids, new_rows, starts[: count + 1], places
+
+
+@linked_kernel
+def grouped_lists(lists: Array, kept: Array, groups: Array, starts: Array, places: Array) -> Array:
+    """For each group in turn, its part of each list that is `kept`."""
+    length, width = len(places), len(kept)
+    out, cursors = np.empty(width * length, np.int64), np.empty(len(starts) - 1, np.int64)
+    is_two_way = len(starts) == 4 and starts[2] == length
+    for j in range(width):
+        entries = lists[kept[j] * length : (kept[j] + 1) * length]
+        for group in range(len(cursors)):
+            cursors[group] = width * starts[group] + j * (starts[group + 1] - starts[group])
+        if is_two_way:  # The same, with the cursors in registers.
+            left, right, middle = cursors[0], cursors[1], starts[1]
+            for entry in entries:
+                place = places[np.uint64(entry & PLACE)]
+                is_right = -np.int64(place >= middle)
+                moved = entry & ~PLACE | (place - (middle & is_right))
+                out[np.uint64(left ^ ((left ^ right) & is_right))] = moved
+                left, right = left + 1 + is_right, right - is_right
+        else:
+            for entry in entries:
+                old = np.uint64(entry & PLACE)
+                own = np.uint32(groups[old])
+                out[np.uint64(cursors[own])] = entry & ~PLACE | (places[old] - starts[own])
+                cursors[own] += 1
+    return out
+
+
+@linked_kernel
+def with_missing(
+    ids: Array, rows: Array, lists: Array, start: int, stop: int, missing: int, share: float
+) -> tuple[Array, Array, Array]:
+    """One group of a grouped block, with a share of the rows from `missing` on."""
+    width, own, more = len(lists) // len(ids), stop - start, len(ids) - missing
+    if not (share and more):
+        return ids[start:stop], rows[start:stop], lists[width * start : width * stop]
+    new_ids, new_rows = np.empty(own + more, np.int32), np.empty((own + more, 2))
+    for i in range(own + more):
+        source, part = (start + i, 1.0) if i < own else (missing + i - own, share)
+        new_ids[i], new_rows[i, 0], new_rows[i, 1] = (
+            ids[source],
+            rows[source, 0],
+            rows[source, 1] * part,
+        )
+    merged = np.empty(width * (own + more), np.int64)
+    for j in range(width):
+        first, second = lists[width * start + j * own :], lists[width * missing + j * more :]
+        out, a, b = merged[j * (own + more) :], 0, 0
+        while a < own and b < more:
+            one, other = first[np.uint64(a)], second[np.uint64(b)] + own
+            is_other = other >> 32 < one >> 32
+            out[np.uint64(a + b)] = other if is_other else one
+            a, b = a + 1 - is_other, b + is_other
+        for i in range(a, own):
+            out[i + b] = first[i]
+        for i in range(b, more):
+            out[own + i] = second[i] + own
+    return new_ids, new_rows, merged

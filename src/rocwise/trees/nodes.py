@@ -1,0 +1,106 @@
+"""A tree as flat arrays. Node 0 is the root, and a node's children are next to each other."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rocwise.core.compile import linked_kernel
+from rocwise.core.types import Array
+
+LEAF, NUMERIC, NOMINAL, OBLIQUE = range(4)
+
+NODE = np.dtype(
+    [
+        ("threshold", np.float64),  # Up to and including it, a row takes the first branch.
+        ("kind", np.int32),
+        ("attribute", np.int32),
+        ("first", np.int32),
+        ("branches", np.int32),
+        ("start", np.int32),  # Of its rows in the table of terms.
+        ("stop", np.int32),
+        ("otherwise", np.int32),  # The branch of a category that is not listed, or -1 for all.
+    ],
+    align=True,
+)
+
+TERM_WIDTH = 4
+"""A nominal test lists (category, branch) in rising order. An oblique one lists (attribute, centre,
+coefficient, share of the importance)."""
+
+NEGLIGIBLE = 1e-3
+"""A branch with a smaller share gets its part of the missing rows in its counts, but not the rows
+themselves. Otherwise an attribute with very many values would copy them for each."""
+
+
+class Nodes(NamedTuple):
+    tests: Array
+    stats: Array
+    """Each class's weight; or the weight, the mean and the sum of squared errors."""
+    terms: Array
+
+
+@linked_kernel
+def weight_of(stats: Array, is_regression: bool) -> float:
+    total = stats[0]
+    for label in range(1, 0 if is_regression else len(stats)):
+        total += stats[label]
+    return float(total)
+
+
+def weights(nodes: Nodes, is_regression: bool) -> Array:
+    return np.asarray(nodes.stats[:, 0] if is_regression else nodes.stats.sum(axis=1))
+
+
+def parents(tests: Array) -> Array:
+    """For compact nodes. The root is its own."""
+    return np.concatenate([[0], np.arange(len(tests)).repeat(tests["branches"])])
+
+
+def over_children(tests: Array, values: Array) -> Array:
+    """For compact nodes, the sum of these values over each one's children."""
+    return np.bincount(parents(tests)[1:], values[1:], len(tests))
+
+
+def compact(nodes: Nodes, cut: Array | None = None) -> Nodes:
+    """With the `cut` nodes as leaves, nothing unreachable, and the rest numbered level by level."""
+    tests = nodes.tests.copy()
+    is_leaf = tests["kind"] == LEAF
+    tests[is_leaf if cut is None else is_leaf | cut] = 0
+    order = _level_order(tests)
+    tests, lengths = tests[order], (tests["stop"] - tests["start"])[order]
+    starts = np.cumsum(lengths) - lengths
+    terms = nodes.terms[np.arange(lengths.sum()) + (tests["start"] - starts).repeat(lengths)]
+    tests["start"], tests["stop"] = starts, starts + lengths
+    tests["first"] = 1 + np.cumsum(tests["branches"]) - tests["branches"]
+    return Nodes(tests, nodes.stats[order], terms)
+
+
+@linked_kernel
+def _level_order(tests: Array) -> Array:
+    order = np.zeros(len(tests), np.int64)
+    done, count = 0, 1
+    while done < count:
+        test = tests[order[done]]
+        for child in range(test.first, test.first + test.branches):
+            order[count] = child
+            count += 1
+        done += 1
+    return order[:count]
+
+
+@linked_kernel
+def inherited(parent_of: Array, has_own: Array) -> Array:
+    """For each node, itself or else the nearest above it that has something of its own."""
+    source = np.arange(len(parent_of))
+    for node in range(1, len(source)):
+        if not has_own[node]:
+            source[node] = source[parent_of[node]]
+    return source
+
+
+@linked_kernel
+def depths(parent_of: Array) -> Array:
+    found = np.zeros(len(parent_of), np.int64)
+    for node in range(1, len(found)):
+        found[node] = found[parent_of[node]] + 1
+    return found
