@@ -40,7 +40,7 @@ def sample(rows: int, width: int = 20, classes: int = 2, kind: str = "smooth") -
 
 
 def as_words(X: Any) -> pl.DataFrame:
-    return pl.DataFrame(X, nan_to_null=True).cast(pl.UInt8).cast(pl.Enum([*"0123456"]))
+    return pl.DataFrame(X, nan_to_null=True).cast(pl.UInt8).cast(str).cast(pl.Enum([*"0123456"]))
 
 
 def scored(model: Any, X: Any, y: Any, new: Any, truth: Any) -> Call:
@@ -112,15 +112,17 @@ def c45(rows: int, kind: str = "smooth") -> Mapping[str, Call]:
 
 
 def prediction(rows: int) -> Mapping[str, Call]:
-    (X, y, *_), new = sample(10**5), sample(10**6)[0][:rows]
+    X, y, *_ = sample(11 * 10**5)
+    new, truth = X[-rows:], y[-rows:]
+
+    def predicting(model: Any) -> Call:
+        model.fit(X[: 10**5], y[: 10**5])
+        return lambda: partial(lambda found: np.mean(found == truth), model.predict(new))
+
     return {
-        "rocwise": partial(CARTClassifier().fit(X, y).predict, new),
-        "scikit-learn": partial(DecisionTreeClassifier().fit(X, y).predict, new),
+        "rocwise": predicting(CARTClassifier()),
+        "scikit-learn": predicting(DecisionTreeClassifier()),
     }
-
-
-def mostly_agree(ours: Any, theirs: Any) -> None:
-    assert np.mean(ours == theirs) > 0.9
 
 
 def remarks() -> str:
@@ -140,8 +142,8 @@ RACES = [
     _race("CART, 10,000 x 784", 2, partial(cart, 10**4, 784)),
     _race("Regression, 100,000 x 20", 10, partial(regression, 10**5)),
     Race("Oblique, 100,000 x 20", 2, partial(oblique, 10**5), partial(as_accurate, slack=0)),
-    Race("Prediction, 1M rows", 4, partial(prediction, 10**6), mostly_agree),
-    Race("Prediction, 300 rows", 2, partial(prediction, 300), mostly_agree),
+    _race("Prediction, 1M rows", 4, partial(prediction, 10**6)),
+    _small_race("Prediction, 300 rows", 2, partial(prediction, 300)),
 ]
 if HAS_WEKA:
     RACES += [

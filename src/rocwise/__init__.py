@@ -46,6 +46,10 @@ if TYPE_CHECKING:
     from rocwise.evaluation.threshold import choose_threshold as choose_threshold
     from rocwise.evaluation.values import auc as auc
     from rocwise.evaluation.values import average_precision as average_precision
+    from rocwise.experiments.job import experiment as experiment
+    from rocwise.experiments.ranking_job import rank as rank
+    from rocwise.experiments.results import Experiment as Experiment
+    from rocwise.experiments.scoring import scorer as scorer
     from rocwise.multiclass.classifier import ECOCClassifier as ECOCClassifier
     from rocwise.report.figures import plot as plot
     from rocwise.report.saving import save_report as save_report
@@ -82,6 +86,10 @@ _MODULES = {
     "evaluation.task_results": ("TaskEvaluation",),
     "evaluation.threshold": ("choose_threshold",),
     "evaluation.values": ("auc", "average_precision"),
+    "experiments.job": ("experiment",),
+    "experiments.ranking_job": ("rank",),
+    "experiments.results": ("Experiment",),
+    "experiments.scoring": ("scorer",),
     "multiclass.classifier": ("ECOCClassifier",),
     "report.figures": ("plot",),
     "report.saving": ("save_report",),

@@ -10,8 +10,10 @@ from rocwise import __version__
 from rocwise.cli.calibrate import apply, calibrate
 from rocwise.cli.compare_samples import compare_samples
 from rocwise.cli.evaluate import check, evaluate
+from rocwise.cli.experiment import experiment, rank
 from rocwise.cli.plan import plan
 from rocwise.cli.threshold import threshold
+from rocwise.cli.tree import tree
 from rocwise.core.errors import InputError
 
 BAD_INPUT, INTERNAL_ERROR = 2, 4
@@ -22,7 +24,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (evaluate, check, threshold, compare_samples, calibrate, apply, plan):
+for command in (
+    evaluate,
+    check,
+    threshold,
+    compare_samples,
+    calibrate,
+    plan,
+    experiment,
+    rank,
+    tree,
+    apply,
+):
     app.command(no_args_is_help=True)(command)
 
 

@@ -85,7 +85,7 @@ def apply(
     decimal: options.Decimal = None,
     json: options.Json = False,
 ) -> None:
-    """Copy a table, adding what a saved calibrator or cut makes of its rows.
+    """Copy a table, adding what a saved calibrator, cut or tree makes of its rows.
 
     \b
     Example:

@@ -89,7 +89,7 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="Write a report (.html, .md), data (.json, .csv) or figure (.svg, .png). Repeatable.",
+        help="Write .html, .md, .tex, .json, .csv, .svg, .png or .pdf. Repeatable.",
     ),
 ]
 Cost = Annotated[
@@ -113,6 +113,10 @@ Confidence = Annotated[
     Option(
         "--confidence", metavar="SHARE|none", help="That a rule holds. With none, as observed only."
     ),
+]
+PostHoc = Annotated[
+    str,
+    Option("--post-hoc", metavar="NAME", help="nemenyi, bonferroni-dunn, holm, wilcoxon or sign."),
 ]
 Plugin = Annotated[
     list[Path] | None,

@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from rocwise.core.errors import InputError
+from rocwise.core.files import check_output
 from rocwise.core.results import Note, Result
 from rocwise.report import terminal
 from rocwise.report.saving import as_json, check_report_path, save_report
@@ -16,14 +17,26 @@ _WIDTH_IN_A_PIPE = 120
 
 
 class Outputs:
-    """Files to write, checked before the work starts. Those by keyword are of that kind."""
+    """Files to write, checked before the work starts.
 
-    def __init__(self, paths: list[Path] | None, inputs: list[Path], **kinds: Path | None) -> None:
+    Those by keyword are of that kind. Those that are `saved` are for the caller to write.
+    """
+
+    def __init__(
+        self,
+        paths: list[Path] | None,
+        inputs: list[Path],
+        saved: Sequence[Path | None] = (),
+        **kinds: Path | None,
+    ) -> None:
         self._wanted: list[tuple[Path, str | None]] = [(path, None) for path in paths or ()]
         self._wanted += [(path, kind) for kind, path in kinds.items() if path is not None]
         for path, kind in self._wanted:
             check_report_path(path, inputs, kind)
-        if len({path.resolve() for path, _ in self._wanted}) < len(self._wanted):
+        for path in filter(None, saved):
+            check_output(path, inputs)
+        every = [*(path for path, _ in self._wanted), *filter(None, saved)]
+        if len({path.resolve() for path in every}) < len(every):
             raise InputError("Two outputs have the same name. Give each its own.")
 
     def write(self, result: Result) -> None:

@@ -50,6 +50,13 @@ def spread_evenly(classes: Array, groups: Array | None, random_state: int) -> Ar
     return np.asarray((places / sizes[of_unit])[units])
 
 
+def dealt_folds(places: Array, folds: int) -> list[tuple[Array, Array]]:
+    """The training and the test rows of each fold, from the places of `spread_evenly`."""
+    fold_of_row = (places * folds).astype(np.intp)
+    held_out = (fold_of_row == fold for fold in np.unique(fold_of_row))
+    return [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held_out if not rows.all()]
+
+
 def check_folds(folds: int) -> None:
     if not isinstance(folds, Integral) or folds < 2:
         raise InputError(f"The number of folds is {quoted(folds)}. Ask for 2 or more.")

@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 from rocwise.core.errors import InputError
@@ -41,9 +42,7 @@ class Saved(Result):
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
 
-def read_saved(
-    path: str | os.PathLike[str], kinds: Mapping[str, Callable[[], type[Saved]]]
-) -> Saved:
+def read_saved(path: str | os.PathLike[str], kinds: Mapping[str, str]) -> Saved:
     file = user_path(path)
     try:
         with file.open("rb") as stream:
@@ -57,7 +56,8 @@ def read_saved(
         ) from None
     if not isinstance(saved.get("kind"), str) or saved["kind"] not in kinds:
         raise InputError(f"{file} is not a saved {_any(kinds)}. Make one with --save.")
-    kind, version = kinds[saved["kind"]](), saved.get("format")
+    kind: type[Saved] = resolve_name(kinds[saved["kind"]])
+    version = saved.get("format")
     if type(version) is int and version > kind.format:
         raise InputError(
             f"{file} has format version {version}, and this rocwise reads up to {kind.format}. "

@@ -14,7 +14,10 @@ from rocwise.core.saved import Saved
 from rocwise.core.scores import read_scores
 from rocwise.core.types import ArrayLike
 from rocwise.decisions.cut import Cut
+from rocwise.tables.dates import as_times
 from rocwise.tables.table import Request, Role
+from rocwise.trees.attributes import Attribute
+from rocwise.trees.tree import Tree
 
 Locate = Callable[[int], str]
 Added = dict[str, pl.Series]
@@ -69,6 +72,34 @@ def _(saved: Cut, score: str | None, name: str | None) -> Addition:
         return {name or f"{names[0]}_predicted": classes.gather(places)}
 
     return Addition(_one_score(score or saved.score), compute)
+
+
+@addition.register
+def _(saved: Tree, score: str | None, name: str | None) -> Addition:
+    """Attributes that the tree never tests need not be there."""
+    used = [one for one in saved.attributes if one.name in saved.tested] or saved.attributes[:1]
+
+    def compute(names: Sequence[str], columns: Sequence[ArrayLike], locate: Locate) -> Added:
+        given = {one.name: _as_attribute(one, own) for one, own in zip(used, columns, strict=True)}
+        absent = pl.Series([None] * len(columns[0]), dtype=pl.Float64)
+        X = {one.name: given.get(one.name, absent) for one in saved.attributes}
+        matrix, new = saved.encoded(X), name or f"{saved.target or 'tree'}_predicted"
+        if not saved.classes:
+            return {new: pl.Series(saved.decide(matrix))}
+        shares = zip(saved.classes, saved.outputs_for(matrix).T, strict=True)
+        called = pl.Series(saved.classes, strict=False).gather(saved.decide(matrix))
+        return {new: called} | {f"{new}:{label}": pl.Series(own) for label, own in shares}
+
+    roles = {"numeric": Role.NUMBER, "nominal": Role.TEXT, "time": Role.TEXT}
+    return Addition([(one.name, roles[one.kind]) for one in used], compute)
+
+
+def _as_attribute(attribute: Attribute, column: pl.Series) -> pl.Series:
+    if attribute.kind != "time" or not column.count():
+        return column
+    if (times := as_times(column, attribute.name)) is None:
+        raise InputError(f"Column {quoted(attribute.name)} must hold dates, all written alike.")
+    return times
 
 
 def _one_score(score: str | None) -> Request:

@@ -2,7 +2,6 @@
 
 import csv
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +10,15 @@ import polars as pl
 from rocwise.core.errors import InputError, counted, listing, quoted
 from rocwise.core.files import check_output, replacing, user_path
 from rocwise.core.labels import find
-from rocwise.core.results import Note, Versioned
+from rocwise.core.results import Note
 from rocwise.core.saved import Saved
 from rocwise.evaluation.additions import addition
+from rocwise.evaluation.applied import Applied
 from rocwise.evaluation.saved import load
 from rocwise.tables.read import Reader
 from rocwise.tables.table import ReadOptions, Table
 
 _SUFFIXES = (".csv", ".tsv", ".parquet")
-
-
-@dataclass(frozen=True)
-class Applied(Versioned):
-    output: str
-    column: str
-    """The first of the `columns` that were added."""
-    columns: tuple[str, ...]
-    rows: int
-    notes: tuple[Note, ...]
 
 
 def apply(

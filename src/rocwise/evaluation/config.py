@@ -18,11 +18,15 @@ IN_PYTHON = {
     "lower_is_positive_for": "lower_is_positive",
     "resamples": "n_resamples",
     "seed": "random_state",
+    "learner": "learners",
+    "test_file": "test_data",
+    "jobs": "n_jobs",
 }
 """The options that the command line names otherwise."""
 
 _OTHER_NAMES = IN_PYTHON | {"file": "data", "rules": "require"}
-_TYPES: dict[str, tuple[type, ...]] = {
+Types = dict[str, tuple[type, ...]]
+_TYPES: Types = {
     **dict.fromkeys(["data", "label", "require", "by", "order"], (str, list)),
     **dict.fromkeys(["metrics", "by_metrics", "compare"], (str, list)),
     **dict.fromkeys(["scores", "predicted", "class_scores", "code"], (str, list, dict)),
@@ -46,6 +50,22 @@ _KINDS = {str: "text", list: "a list", dict: "a table", bool: "true or false", i
 
 def read_config(path: Path) -> dict[str, Any]:
     """As arguments for `rw.check`. The files that it names are found from its own folder."""
+    options = read_options(path, _TYPES)
+    is_file: dict[str, Callable[[str], bool]] = {
+        "data": lambda name: name != "-",
+        "labels": bool,
+        "threshold": lambda name: name.endswith(".json"),
+        "code": lambda name: "." in name,
+        "cost": lambda name: "=" not in name,
+    }
+    for name in options.keys() & is_file:
+        options[name] = located(options[name], is_file[name], path.parent, name == "threshold")
+    if "confidence" in options:
+        options["confidence"] = read_confidence(options["confidence"])
+    return options
+
+
+def read_options(path: Path, types: Types) -> dict[str, Any]:
     try:
         stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -55,28 +75,17 @@ def read_config(path: Path) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for key, value in stored.items():
         name = _OTHER_NAMES.get(key.replace("-", "_"), key.replace("-", "_"))
-        if name not in _TYPES:
-            hint = suggestion(key, [*_OTHER_NAMES, *_TYPES])
+        if name not in types:
+            hint = suggestion(key, [*(k for k, v in _OTHER_NAMES.items() if v in types), *types])
             raise InputError(f"{path} has the unknown key {quoted(key)}. {hint}")
-        if type(value) not in _TYPES[name]:
-            kinds = dict.fromkeys(_KINDS.get(kind, "a number") for kind in _TYPES[name])
+        if type(value) not in types[name]:
+            kinds = dict.fromkeys(_KINDS.get(kind, "a number") for kind in types[name])
             raise InputError(
                 f"In {path}, {key} is {quoted(value)}. It must be {' or '.join(kinds)}."
             )
         if name in options:
             raise InputError(f"{path} sets {key} twice, under two of its names. Keep one.")
         options[name] = value
-    is_file: dict[str, Callable[[str], bool]] = {
-        "data": lambda name: name != "-",
-        "labels": bool,
-        "threshold": lambda name: name.endswith(".json"),
-        "code": lambda name: "." in name,
-        "cost": lambda name: "=" not in name,
-    }
-    for name in options.keys() & is_file:
-        options[name] = _located(options[name], is_file[name], path.parent, name == "threshold")
-    if "confidence" in options:
-        options["confidence"] = read_confidence(options["confidence"])
     return options
 
 
@@ -89,9 +98,9 @@ def read_confidence(text: str | float) -> float | None:
         ) from None
 
 
-def _located(value: Any, is_file: Callable[[str], bool], folder: Path, by_model: bool) -> Any:
+def located(value: Any, is_file: Callable[[str], bool], folder: Path, by_name: bool) -> Any:
     if isinstance(value, list):
-        return [_located(one, is_file, folder, False) for one in value]
-    if isinstance(value, dict) and by_model:
-        return {model: _located(one, is_file, folder, False) for model, one in value.items()}
+        return [located(one, is_file, folder, False) for one in value]
+    if isinstance(value, dict) and by_name:
+        return {model: located(one, is_file, folder, False) for model, one in value.items()}
     return folder / Path(value).expanduser() if isinstance(value, str) and is_file(value) else value

@@ -19,7 +19,7 @@ from rocwise.tasks.predictions import TaskMetric
 from rocwise.tasks.registry import REGISTRIES, any_metric, base_name
 
 _STEP = 1e-6
-_OWN: set[str] = set()
+OWN_METRICS: set[str] = set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ def register_metric(
     elif loss is not None:
         needs: Any = "calls" if task == "multiclass" else "nothing"
         REGISTRIES[task].add(TaskMetric(*texts, _of_rows(loss), needs=needs, **traits))
-    _OWN.add(name)
+    OWN_METRICS.add(name)
     any_metric.cache_clear()
 
 
@@ -83,7 +83,7 @@ def _check_name(name: str) -> None:
     is_taken = (
         name in (*known, "cost") or base_name(name) != name or re.fullmatch(r"(f|top_?)\d+", name)
     )
-    if is_taken and name not in _OWN:
+    if is_taken and name not in OWN_METRICS:
         raise InputError(f"The name {name} is taken. Choose another.")
 
 

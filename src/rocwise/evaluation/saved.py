@@ -3,28 +3,15 @@
 import os
 from typing import Any
 
-from rocwise.calibration.calibrators import Calibrator
-from rocwise.core.saved import Saved, read_saved
-from rocwise.decisions.cut import Cut
+from rocwise.core.saved import read_saved
 
-
-def _class_calibrator() -> type[Saved]:
-    from rocwise.calibration.per_class import ClassCalibrator
-
-    return ClassCalibrator
-
-
-def _tree() -> type[Saved]:
-    from rocwise.trees.tree import Tree
-
-    return Tree
-
-
+# By name, so that opening one kind does not load the code of all.
 _KINDS = {
-    "calibrator": lambda: Calibrator,
-    "class-calibrator": _class_calibrator,
-    "cut": lambda: Cut,
-    "tree": _tree,
+    "calibrator": "rocwise.calibration.calibrators:Calibrator",
+    "class-calibrator": "rocwise.calibration.per_class:ClassCalibrator",
+    "cut": "rocwise.decisions.cut:Cut",
+    "tree": "rocwise.trees.tree:Tree",
+    "experiment": "rocwise.experiments.results:Experiment",
 }
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rocwise.core.results import Estimate
 from rocwise.inference.distributions import chi_square_tail, upper_tail
+from rocwise.inference.exact import p_at_least
 from rocwise.inference.spread import Spread
 
 _EXACT_BELOW = 25  # Discordant rows, under which McNemar's test is the exact binomial one.
@@ -93,13 +94,15 @@ def resampled(difference: Estimate, p_interval: float) -> Contrast:
     )
 
 
-def mcnemar(only_first_right: int, only_second_right: int, rows: int) -> Contrast:
+def mcnemar(
+    only_first_right: int, only_second_right: int, rows: int, exact: bool | None = None
+) -> Contrast:
     """The difference in accuracy, with Bonett and Price's interval."""
     discordant = only_first_right + only_second_right
     excess = only_first_right - only_second_right
-    if discordant < _EXACT_BELOW:
+    if not discordant or (discordant < _EXACT_BELOW if exact is None else exact):
         test, fewer = "mcnemar-exact", min(only_first_right, only_second_right)
-        tail = sum(math.comb(discordant, count) for count in range(fewer + 1)) / 2**discordant
+        tail = float(p_at_least(discordant - fewer, discordant, 0.5))
         statistic, p_value = float(fewer), min(2 * tail, 1.0)
     else:
         test, statistic = "mcnemar", max(abs(excess) - 1, 0) ** 2 / discordant

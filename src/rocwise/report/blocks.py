@@ -1,9 +1,10 @@
 """What a summary is made of, and the blocks that several results share."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from functools import singledispatch
+from typing import Any, NamedTuple
 
-from rocwise.core.errors import counted
+from rocwise.core.errors import InputError, counted
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
@@ -27,7 +28,31 @@ class Table(NamedTuple):
     may_split: bool = True
 
 
-Block = Line | Table
+class Heading(NamedTuple):
+    text: str
+    is_folded: bool = False
+    """On a page, whether what follows is hidden until it is asked for."""
+
+
+class Listing(NamedTuple):
+    lines: Sequence[str]
+
+
+class Figures(NamedTuple):
+    """For the page alone."""
+
+    kinds: Sequence[tuple[str, Any]]
+
+
+Block = Line | Table | Heading | Listing | Figures
+
+
+@singledispatch
+def blocks(result: object, full: bool) -> Iterator[Block]:
+    raise InputError(
+        f"A {type(result).__name__} has no summary. The results of whole jobs have one, such as "
+        "those of rw.evaluate, rw.compare and rw.choose_threshold."
+    )
 
 
 def comparisons(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rocwise.core.errors import InputError, check_choice
 from rocwise.core.text import text_width
@@ -25,6 +25,7 @@ from rocwise.report.decision_figures import (
     draw_threshold,
 )
 from rocwise.report.interval_figures import draw_forest, draw_reliability
+from rocwise.report.names import is_of_learners
 from rocwise.report.task_figures import TASK_FIGURES, draw_task, main_figure
 
 if TYPE_CHECKING:
@@ -33,60 +34,86 @@ if TYPE_CHECKING:
 
 Plottable = Evaluation | TaskEvaluation | Roc | Confusion | ClassConfusion | Recalibration | Choice
 
-_ROW_FIGURES = ("forest", "parts")
+_ROW_FIGURES = ("forest", "parts", "scores")
+_OF_EXPERIMENTS = ("critical-difference", "scores", "roc-by-threshold", "learning")
+
+
+class Which(NamedTuple):
+    """What a figure is of, where a result has several."""
+
+    model: str | None = None
+    dataset: str | None = None
+    metric: str | None = None
 
 
 def plot(
-    result: Plottable, kind: str | None = None, ax: Axes | None = None, *, model: str | None = None
+    result: Any,
+    kind: str | None = None,
+    ax: Axes | None = None,
+    *,
+    model: str | None = None,
+    dataset: str | None = None,
+    metric: str | None = None,
 ) -> Axes:
     """Draw a figure of a result, by default its main one.
 
     Two classes have "roc", "pr", "det", "gain", "lift", "reliability", "cost" and "decision". The
     other tasks have "roc", "reliability", "class-reliability", "confusion", "errors", "parts",
     "predicted" and "residuals"; where one shows a single model, `model` names it. Subgroups have
-    "forest", and a chosen cut "threshold".
+    "forest", and a chosen cut "threshold". An experiment has "critical-difference" and "scores" for
+    a `metric`, and "roc", "roc-by-threshold" and "learning" for a `dataset`.
     """
-    kind = kind or main_kind(result)
+    kind, which = kind or main_kind(result), Which(model, dataset, metric)
     check_choice(
-        "figure", kind, dict.fromkeys([*CURVE_AXES, *TASK_FIGURES, *DECISION_FIGURES, "forest"])
+        "figure",
+        kind,
+        dict.fromkeys([*CURVE_AXES, *TASK_FIGURES, *DECISION_FIGURES, "forest", *_OF_EXPERIMENTS]),
     )
     if ax is not None:
-        if lines := _draw(result, kind, model, ax):
+        if lines := _draw(result, kind, which, ax):
             style.legend(ax, lines, loc="best")
         return ax
     from matplotlib import pyplot
 
-    return _fill(pyplot.figure(), result, kind, model)
+    return _fill(pyplot.figure(), result, kind, which)
 
 
-def main_kind(result: object) -> str:
+def main_kind(result: Any) -> str:
+    if is_of_learners(result):
+        return "critical-difference" if getattr(result, "rankings", True) else "scores"
     if isinstance(result, Choice | Recalibration):
         return "threshold" if isinstance(result, Choice) else "reliability"
     return main_figure(result)
 
 
-def figure(result: Plottable, kind: str, model: str | None = None) -> Figure:
+def figure(result: Plottable, kind: str, which: Which) -> Figure:
     """A figure for saving, which touches neither pyplot nor the screen."""
     from matplotlib.figure import Figure
 
     made = Figure()
-    _fill(made, result, kind, model)
+    _fill(made, result, kind, which)
     return made
 
 
-def _fill(empty: Figure, result: Plottable, kind: str, model: str | None) -> Axes:
+def _fill(empty: Figure, result: Plottable, kind: str, which: Which) -> Axes:
     """Lay out in inches, with the legend under the axes where it hides nothing."""
     ax = empty.add_subplot()
-    lines = _draw(result, kind, model, ax)
+    lines = _draw(result, kind, which, ax)
     widest = 0.075 * max((text_width(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
     left, across, up, top, labels = max(0.45 + widest, 0.7), 3.9, 3.9, 0.35, 0.55
-    if kind in _ROW_FIGURES:
+    right = 0.15 + 0.55 * (len(empty.axes) > 1)
+    if kind == "critical-difference":
+        left = right = 0.3 + 0.072 * max(
+            text_width(t.get_text()) for t in ax.texts if t.get_position()[1] > 0
+        )
+        across, up, labels = 4.2, 0.21 * abs(ax.viewLim.height), 0.0
+    elif kind in _ROW_FIGURES:
         across, up = 4.6, len(ax.get_yticks()) * (0.2 + 0.1 * len(lines))
     elif any(tick.get_rotation() for tick in ax.get_xticklabels()):
         labels += 0.7 * widest
     columns = 2 if len(lines) > 6 and max(len(line.get_label()) for line in lines) < 26 else 1
     under = labels + 0.1 + 0.2 * -(-len(lines) // columns)
-    width, height = left + across + 0.15 + 0.55 * (len(empty.axes) > 1), under + up + top
+    width, height = left + across + right, under + up + top
     empty.set_size_inches(width, height)
     for one in empty.axes:
         one.set_position((left / width, under / height, across / width, up / height))
@@ -98,11 +125,15 @@ def _fill(empty: Figure, result: Plottable, kind: str, model: str | None) -> Axe
     return ax
 
 
-def _draw(result: Plottable, kind: str, model: str | None, ax: Axes) -> list[Any]:
+def _draw(result: Plottable, kind: str, which: Which, ax: Axes) -> list[Any]:
+    if is_of_learners(result):
+        from rocwise.report.experiment_figures import draw_experiment
+
+        return draw_experiment(result, kind, which, ax)
     if kind == "forest" and isinstance(result, Findings):
         return draw_forest(result, ax)
     if isinstance(result, TaskEvaluation | ClassConfusion):
-        return draw_task(result, kind, model, ax)
+        return draw_task(result, kind, which.model, ax)
     if kind == "threshold" and isinstance(result, Choice):
         return draw_threshold(result, ax)
     if kind in ("cost", "decision") and isinstance(result, Evaluation | Roc):

@@ -18,6 +18,8 @@ class Cell(NamedTuple):
     text: str
     interval: str = ""
     numeric: bool = False
+    mark: str = ""
+    """Of significance. A space keeps the digits in line with those that have one."""
 
 
 class Grid(NamedTuple):

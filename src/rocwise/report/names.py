@@ -35,3 +35,8 @@ def in_words(name: str) -> str:
         title, how = average[1], f"{average[2]} "
     keeps_capital = not title[1:2].islower() or title.startswith(_PEOPLE)
     return how + (title if keeps_capital else title[0].lower() + title[1:])
+
+
+def is_of_learners(result: object) -> bool:
+    """Whether it is an experiment, a ranking or a tree, whose modules load only when needed."""
+    return type(result).__module__.startswith(("rocwise.experiments", "rocwise.stats"))

@@ -18,12 +18,12 @@ from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.report import decision_grids, decision_sentences, grids, sentences, task_grids, text
-from rocwise.report.blocks import Line
-from rocwise.report.figures import figure, main_kind
+from rocwise.report.blocks import Figures, Heading, Line
+from rocwise.report.figures import Which, figure, main_kind
 from rocwise.report.interval_figures import MOST_FOREST_ROWS
 from rocwise.report.names import metric_named
 from rocwise.report.style import svg_style
-from rocwise.report.summaries import blocks
+from rocwise.report.summaries import summary_of
 from rocwise.report.task_figures import MOST_POINTS, can_draw
 
 Metrics = dict[str, dict[str, Estimate]]
@@ -32,6 +32,8 @@ _OF_ONE_MODEL = ("confusion", "errors", "roc", "class-reliability")
 _MOST_DRAWN_MODELS = 3
 _MOST_RULES = 200
 _TITLES = {"Choice": "Where to cut", "Recalibration": "Calibration", "Comparison": "Comparison"}
+_TITLES |= {"Experiment": "Experiment", "Ranking": "Ranking", "TreeResult": "Decision tree"}
+_WHOLE = Which()
 
 
 def render(result: Result) -> str:
@@ -60,16 +62,24 @@ def render(result: Result) -> str:
     return environment.get_template("page.html").render(subject=subject, bodies=bodies)
 
 
-def _of_summary(result: Result) -> dict[str, object]:
-    """For a result with no page of its own: what the terminal shows, and its figure."""
-    shown = list(blocks(result, True))
+def _of_summary(result: Any) -> dict[str, object]:
+    """For a result with no page of its own: what the terminal shows, and its figures."""
+    shown = list(summary_of(result, True))
     verdict = list(takewhile(lambda one: isinstance(one, Line) and one.style == "bold", shown))
-    is_drawn = isinstance(result, Choice | Recalibration)
+    if isinstance(result, Choice | Recalibration):
+        shown.insert(len(verdict), Figures([(main_kind(result), Which())]))
+    sections: list[tuple[Heading | None, list[Any]]] = [(None, [])]
+    for block in shown[len(verdict) :]:
+        if isinstance(block, Heading):
+            sections.append((block, []))
+        elif isinstance(block, Figures):
+            sections[-1][1].append({"figures": [_svg(result, *one) for one in block.kinds]})
+        else:
+            sections[-1][1].append(block)
     return dict(
         title=_TITLES.get(type(result).__name__, "Result"),
         verdict=[line.text for line in verdict if isinstance(line, Line)],
-        blocks=shown[len(verdict) :],
-        figures=[_svg(result, main_kind(result))] if is_drawn else [],
+        sections=sections,
         notes=getattr(result, "notes", ()),
         version=__version__,
     )
@@ -103,7 +113,7 @@ def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
 
 def _of_task(result: TaskEvaluation) -> dict[str, object]:
     def figures(kinds: Sequence[str], model: str | None = None) -> list[Markup]:
-        return [_svg(result, kind, model) for kind in kinds if can_draw(result, kind, model)]
+        return [_svg(result, kind, Which(model)) for kind in kinds if can_draw(result, kind, model)]
 
     drawn = list(result.models)[:_MOST_DRAWN_MODELS]
     return dict(
@@ -168,11 +178,13 @@ def _subgroups(column: str, groups: Sequence[Subgroup]) -> dict[str, object]:
     }
 
 
-def _svg(result: Any, kind: str, model: str | None = None) -> Markup:
+def _svg(result: Any, kind: str, which: Which = _WHOLE) -> Markup:
+    if kind == "tree":
+        return Markup(result.tree.to_svg())
     drawn = io.StringIO()
-    with svg_style(f"{kind} {result.positive} {model}"):
+    with svg_style(f"{kind} {getattr(result, 'positive', '')} {which}"):
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure(result, kind, model).savefig(drawn, format="svg", metadata=no_metadata)
+        figure(result, kind, which).savefig(drawn, format="svg", metadata=no_metadata)
     svg = drawn.getvalue()
     # Matplotlib escapes the text. Its group ids would repeat from one figure to the next.
     return Markup(re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :]))

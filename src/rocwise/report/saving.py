@@ -1,6 +1,7 @@
 """Write a result to a file, in the form that the file's name asks for."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -20,8 +21,8 @@ _DOTS_PER_INCH = 200
 
 
 def save_report(result: Result, path: str | PathLike[str], kind: str | None = None) -> None:
-    """Write the report (.html, .md), the data (.json, .csv), the rules as JUnit tests (.xml), or
-    the main figure (.svg, .png, .pdf). `kind` stands in for the name's ending.
+    """Write the report (.html, .md, .tex, .txt), the data (.json, .csv), the rules as JUnit tests
+    (.xml), or the main figure (.svg, .png, .pdf). `kind` stands in for the name's ending.
 
     The file appears whole or not at all, and never replaces an input.
     """
@@ -59,19 +60,20 @@ def _write_table(result: Result, path: Path) -> None:
     import polars as pl
 
     if isinstance(result, Evaluation):
-        table, names = result.threshold_table(), ["model"]
-    elif not isinstance(result, TaskEvaluation):
-        table = result.to_frame()
-        names = [name for name, kind in table.schema.items() if kind == pl.String]
-    else:
+        table = result.threshold_table()
+    elif isinstance(result, TaskEvaluation):
         whole = result.to_frame().select(
             "model", pl.lit(None, pl.String).alias("part"), pl.exclude("model")
         )
         table = pl.concat([whole, result.part_table()], how="diagonal_relaxed")
-        names = ["model", "part"]
+    else:
+        table = getattr(result, "marked_table", result.to_frame)()
+    lists = pl.selectors.list()
+    table = table.with_columns(lists.cast(pl.List(pl.String)).list.join(" AND "))
     # A leading apostrophe keeps a spreadsheet from running a name as a formula.
-    as_text = pl.col(names).str.replace(_FORMULA_START, "'${1}")
-    table.with_columns(as_text).fill_nan(None).write_csv(path)
+    words = pl.selectors.string() - pl.selectors.by_name("threshold", require_all=False)
+    table = table.with_columns(words.str.replace(_FORMULA_START, "'${1}")).fill_nan(None)
+    table.rename(lambda name: re.sub(_FORMULA_START, r"'\1", name)).write_csv(path)
 
 
 def _write_markdown(result: Result, path: Path) -> None:
@@ -84,13 +86,36 @@ def _write_junit(result: Result, path: Path) -> None:
     path.write_text(as_junit(result), encoding="utf-8")
 
 
+def _write_latex(result: Result, path: Path) -> None:
+    from rocwise.report.latex import as_latex
+
+    path.write_text(as_latex(result), encoding="utf-8")
+
+
+def _write_text(result: Result, path: Path) -> None:
+    from rocwise.report.terminal import summary
+
+    path.write_text(summary(result, full=True) + "\n", encoding="utf-8")
+
+
+def _write_tree(result: Any, path: Path, kind: str = "dot") -> None:
+    if not hasattr(result, "tree") or kind not in ("dot", "svg"):
+        raise InputError("A tree is drawn as .svg or .dot, and only a tree as .dot.")
+    path.write_text(result.tree.to_dot() if kind == "dot" else result.tree.to_svg(), "utf-8")
+
+
 def _figure_writer(kind: str) -> Callable[[Any, Path], None]:
     def write(result: Any, path: Path) -> None:
-        from rocwise.report.figures import figure, main_kind
+        from rocwise.report.figures import Which, figure, main_kind
         from rocwise.report.style import svg_style
 
+        if hasattr(result, "tree"):
+            _write_tree(result, path, kind)
+            return
         with svg_style(kind):
-            figure(result, main_kind(result)).savefig(path, format=kind, dpi=_DOTS_PER_INCH)
+            figure(result, main_kind(result), Which()).savefig(
+                path, format=kind, dpi=_DOTS_PER_INCH
+            )
 
     return write
 
@@ -101,6 +126,9 @@ _WRITERS: dict[str, Callable[[Result, Path], None]] = {
     ".json": _write_json,
     ".csv": _write_table,
     ".md": _write_markdown,
+    ".tex": _write_latex,
+    ".txt": _write_text,
+    ".dot": _write_tree,
     ".xml": _write_junit,
     **{f".{kind}": _figure_writer(kind) for kind in ("svg", "png", "pdf")},
 }

@@ -34,7 +34,7 @@ def verdict(result: Evaluation | Comparison | TaskEvaluation) -> list[str]:
     if isinstance(result, TaskEvaluation):
         return [*_task_verdict(result)]
     if isinstance(result, Comparison):
-        return [*_leader(result.metric, result.estimates, result.pairs, result.margin)]
+        return [*leader(result.metric, result.estimates, result.pairs, result.margin)]
     sentences: list[str] = []
     leading = [pair.metric for pair in result.comparisons]
     if not set(leading) - {"auc", "accuracy", "cost"}:
@@ -50,7 +50,7 @@ def verdict(result: Evaluation | Comparison | TaskEvaluation) -> list[str]:
             if name in tested or (not tested and metric == ("auc" if model.roc else "accuracy"))
         }
         estimates = {name: metrics[metric] for name, metrics in shown.items()}
-        sentences += _leader(metric, estimates, result.comparisons, result.margin)
+        sentences += leader(metric, estimates, result.comparisons, result.margin)
         if metric == "accuracy":
             sentences.append(_baseline(next(iter(shown.values()))))
     return sentences
@@ -65,7 +65,7 @@ def _task_verdict(result: TaskEvaluation) -> Iterator[str]:
             tested.setdefault(model.leading, {})[name] = None
     for metric, names in tested.items():
         estimates = {name: result.models[name].metrics[metric] for name in names}
-        yield from _leader(metric, estimates, result.comparisons, result.margin)
+        yield from leader(metric, estimates, result.comparisons, result.margin)
         if metric == "accuracy":
             yield _baseline(result.models[next(iter(names))].metrics)
 
@@ -132,7 +132,7 @@ def _direction(result: Evaluation) -> str:
     return f"Higher scores mean positive{f', but lower ones for {joined(lower)}' if lower else ''}."
 
 
-def _leader(
+def leader(
     metric: str, estimates: Mapping[str, Estimate], pairs: Sequence[Pair], margin: float | None
 ) -> Iterator[str]:
     defined = {name: e for name, e in estimates.items() if not math.isnan(e.value)}

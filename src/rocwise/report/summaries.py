@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from functools import singledispatch
+from importlib import import_module
 
-from rocwise.core.errors import InputError, counted
+from rocwise.core.errors import counted
 from rocwise.decisions.sizing import RulePlan
-from rocwise.evaluation.applying import Applied
+from rocwise.evaluation.applied import Applied
 from rocwise.evaluation.choice import Choice, Shortfall
 from rocwise.evaluation.comparison import Comparison
 from rocwise.evaluation.planning import Plan
@@ -14,7 +14,7 @@ from rocwise.evaluation.recalibration import Recalibration
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.report import decision_grids, grids, sentences
-from rocwise.report.blocks import Block, Line, Table, comparisons, subgroups
+from rocwise.report.blocks import Block, Line, Table, blocks, comparisons, subgroups
 from rocwise.report.decision_summaries import (
     choice_blocks,
     cost_blocks,
@@ -23,6 +23,7 @@ from rocwise.report.decision_summaries import (
     shortfall_blocks,
 )
 from rocwise.report.grids import Grid
+from rocwise.report.names import is_of_learners
 from rocwise.report.task_summaries import task_blocks
 from rocwise.report.text import joined, number, percent
 
@@ -39,12 +40,10 @@ _OF_CALIBRATORS = (
 )
 
 
-@singledispatch
-def blocks(result: object, full: bool) -> Iterator[Block]:
-    raise InputError(
-        f"A {type(result).__name__} has no summary. The results of whole jobs have one, such as "
-        "those of rw.evaluate, rw.compare and rw.choose_threshold."
-    )
+def summary_of(result: object, full: bool) -> Iterator[Block]:
+    if is_of_learners(result):
+        import_module("rocwise.report.experiment_summaries")
+    return blocks(result, full)
 
 
 @blocks.register

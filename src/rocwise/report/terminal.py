@@ -9,9 +9,10 @@ from rich.text import Text
 
 from rocwise.core.results import Note, Result
 from rocwise.core.text import printable
-from rocwise.report.blocks import Line
+from rocwise.report.blocks import Heading, Line, Listing
+from rocwise.report.blocks import Table as TableBlock
 from rocwise.report.grids import Cell, Grid
-from rocwise.report.summaries import blocks
+from rocwise.report.summaries import summary_of
 
 _GAP = 2
 _VERDICT_STYLES = {"better": "green", "worse": "red", "equivalent": "cyan", "non-inferior": "cyan"}
@@ -28,12 +29,17 @@ def summary(result: Result, *, full: bool = False, width: int = 100) -> str:
 
 
 def show(result: Result, console: Console, full: bool = False) -> None:
-    for block in blocks(result, full):
-        if isinstance(block, Line):
-            console.print(Text(printable(block.text), style=block.style))
-            continue
-        for table in _fitted(block.grid, console.width, block.keep_intervals, block.may_split):
-            console.print("", table, sep="")
+    for block in summary_of(result, full):
+        match block:
+            case Line(text, style):
+                console.print(Text(printable(text), style=style))
+            case Heading(text):
+                console.print("", Text(printable(text), style="bold"), sep="\n")
+            case Listing(lines):
+                console.print(Text("\n".join(["", *map(printable, lines)])), soft_wrap=True)
+            case TableBlock(grid, keep_intervals, may_split):
+                for table in _fitted(grid, console.width, keep_intervals, may_split):
+                    console.print("", table, sep="")
 
 
 def show_notes(notes: Sequence[Note], console: Console) -> None:
@@ -70,4 +76,5 @@ def _table(columns: list[list[Cell]]) -> Table:
 
 def _text(cell: Cell) -> Text:
     text = Text(printable(cell.text), style=_VERDICT_STYLES.get(cell.text, ""))
+    text.append(f" {cell.mark}" if cell.mark else "", "bold")
     return text.append(f" {cell.interval}", style="dim") if cell.interval else text

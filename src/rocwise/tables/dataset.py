@@ -41,10 +41,8 @@ def read_dataset(
     reader = Reader(path, ReadOptions(sheet, encoding, decimal, names))
     if not reader.paths:
         raise InputError(f"rw.read_dataset takes a path, not a {type(path).__name__}.")
-    table = reader.read(())
-    columns = _named_columns(table, reader.name)
-    name = _label_column(columns, label, reader.name)
-    y = _as_labels(columns.pop(name), table.notes)
+    table, columns = read_named(reader)
+    y = pop_labels(columns, label, reader.name, table.notes)
     if table.weights is not None and not return_weights:
         message = f"{reader.name} has instance weights. Get them with return_weights=True."
         table.notes.append(Note("unused-weights", message))
@@ -59,9 +57,15 @@ def read_dataset(
     return attributes, y, weights
 
 
-def _named_columns(table: Table, source: str) -> dict[str, pl.Series]:
+def pop_labels(
+    columns: dict[str, pl.Series], label: str | None, source: str, notes: list[Note]
+) -> pl.Series:
+    return _as_labels(columns.pop(_label_column(columns, label, source)), notes)
+
+
+def read_named(reader: Reader) -> tuple[Table, dict[str, pl.Series]]:
     """Row names and empty columns have no name, and are no attributes."""
-    columns = {}
+    table, source, columns = reader.read(()), reader.name, {}
     for position, (name, column) in enumerate(zip(table.names, table.columns, strict=True), 1):
         if not _UNNAMED.fullmatch(name):
             columns[name] = column.alias(name)
@@ -70,7 +74,7 @@ def _named_columns(table: Table, source: str) -> dict[str, pl.Series]:
             table.notes.append(Note("unnamed-column", message))
     if not columns:
         raise InputError(f"{source} has no named columns.")
-    return columns
+    return table, columns
 
 
 def _label_column(columns: dict[str, pl.Series], label: str | None, source: str) -> str:
@@ -82,7 +86,7 @@ def _label_column(columns: dict[str, pl.Series], label: str | None, source: str)
     if last.dtype == pl.String and 0 < 2 * last.count() < len(last):
         raise InputError(
             f"The last column of {source}, {quoted(names[-1])}, is mostly empty. Name the column "
-            "of labels with label=."
+            "of labels with --label (in Python, label=)."
         )
     return names[-1]
 

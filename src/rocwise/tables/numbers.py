@@ -109,7 +109,7 @@ class Converter:
         if not len(_parse(pl.Series([cell]), _OTHER[mark])[1]):
             fix = f"The column has a decimal {_NAMES[mark]} (see --decimal). Correct the cell."
         elif role is Role.ANY:
-            fix = "Correct it or, if the column holds codes, name it in nominal=."
+            fix = "Correct it or, if these are codes, name the column in --nominal (nominal=)."
         elif 2 * len(bad) > len(column):
             fix = "If these are predicted classes, use --predicted (in Python, predicted=)."
         else:

@@ -55,7 +55,7 @@ def averaged(metric: AnyMetric, how: str) -> TaskMetric:
 
 
 def of_part(parts: Parts, metric: AnyMetric, part: int) -> Measured:
-    evidence = parts.evidence(part, isinstance(metric, CutMetric), with_rows=True)
+    evidence = parts.evidence(part, isinstance(metric, CutMetric), parts.with_influence)
     return of_binary(evidence, metric)
 
 

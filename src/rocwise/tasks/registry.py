@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,7 @@ from rocwise.inference.measured import Measured
 from rocwise.metrics.kinds import AnyMetric, Metric
 from rocwise.metrics.registry import BINARY, Registry
 from rocwise.tasks.averages import AVERAGES, averaged, derived, of_part
-from rocwise.tasks.class_metrics import CLASS_METRICS
+from rocwise.tasks.class_metrics import CLASS_METRICS, ECOC_AUC
 from rocwise.tasks.labels import LABEL_METRICS, per_row
 from rocwise.tasks.numbers import NUMBER_METRICS
 from rocwise.tasks.outputs import ALL_RIGHT, Outputs, over_outputs
@@ -24,6 +25,9 @@ REGISTRIES: dict[str, Registry[TaskMetric]] = {
     "multilabel": LABEL_METRICS,
     "regression": NUMBER_METRICS,
 }
+
+DISCRETE, REFIT = "_discrete", "ecoc_refit_auc"
+"""In experiments: the ending for a metric of predicted classes alone, and one that refits."""
 
 _OF_ONE = re.compile(r"([^\[]+)\[(.+)\]\s*", re.DOTALL)
 _AVERAGE = re.compile(r"(.+)[_ -](macro|weighted|micro|samples)\s*", re.IGNORECASE)
@@ -52,10 +56,18 @@ def task_metrics(texts: Iterable[str], model: Predictions) -> list[TaskMetric]:
 @cache
 def any_metric(name: str) -> Metric:
     """The title, direction and range that go with a name in a result."""
+    if name.endswith(DISCRETE) and BINARY.get(name) is None:
+        plain = any_metric(name.removesuffix(DISCRETE))
+        return replace(plain, name=name, title=f"{plain.title}, discrete")
+    if name == REFIT:
+        return replace(ECOC_AUC, name=name, title="Refitted ECOC-AUC")
     candidates = [BINARY.get(name), *(_lookup(name, task) for task in REGISTRIES)]
     if found := [one for one in candidates if one is not None]:
         return min(found, key=lambda one: one.name != name)  # Another task may have it as an alias.
     base, _, part = name.partition("[")
+    if not part:
+        known = BINARY.names + [one for registry in REGISTRIES.values() for one in registry.names]
+        raise InputError(f"Unknown metric {quoted(name)}. {suggestion(name, known)}")
     return _for_one(any_metric(base), part[:-1], lambda _: Measured(0), "nothing")
 
 

@@ -28,6 +28,10 @@ class Attribute(Result):
     """Taken off whole numbers that are too large for floats to tell apart."""
 
 
+def category_counts(attributes: Sequence[Attribute]) -> Array:
+    return np.array([len(one.categories) for one in attributes])
+
+
 def learn_attributes(
     X: ArrayLike, nominal: Collection[str | int] | None
 ) -> tuple[list[Attribute], Array]:
@@ -124,9 +128,9 @@ def _stacked(columns: Sequence[Column], attributes: Sequence[Attribute]) -> Arra
 
 
 def _numbers(column: Column, attribute: Attribute) -> Array:
-    if attribute.kind == "time":
+    if attribute.kind == "time" and column.kind != "numeric":
         return column.microseconds()
-    if attribute.kind == column.kind == "numeric":
+    if column.kind == "numeric" and attribute.kind != "nominal":
         return column.numbers(attribute.origin)
     codes, values = column.factorized
     if attribute.kind == "nominal":

@@ -8,23 +8,7 @@ import numpy as np
 
 from rocwise.core.compile import linked_kernel
 from rocwise.core.types import Array
-from rocwise.trees.cuts import MISSING, PLACE
-
-
-@linked_kernel
-def to_entries(columns: Array, orders: Array, is_nominal: Array) -> None:
-    """Turn each attribute's sorted rows into its entries. A category is its own rank."""
-    for attribute in range(len(orders)):
-        column, entries = columns[attribute], orders[attribute]
-        rank, previous = -1, np.nan
-        for i in range(len(entries)):
-            value = column[np.uint64(entries[i])]
-            rank += value != previous
-            previous = value
-            if value != value:
-                entries[i] |= MISSING
-            else:
-                entries[i] |= (int(value) if is_nominal[attribute] else rank) << 32
+from rocwise.trees.cuts import PLACE
 
 
 @linked_kernel

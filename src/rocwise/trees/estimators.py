@@ -1,6 +1,6 @@
 """The trees as scikit-learn estimators."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, ClassVar, NamedTuple, Self
@@ -16,11 +16,12 @@ from rocwise.core.errors import InputError
 from rocwise.core.quantities import Quantities
 from rocwise.core.types import Array, ArrayLike
 from rocwise.trees import explaining, pruning, wording
-from rocwise.trees.attributes import encoded, learn_attributes
+from rocwise.trees.attributes import Attribute, category_counts, encoded, learn_attributes
 from rocwise.trees.columns import is_named
 from rocwise.trees.criteria import CRITERIA
 from rocwise.trees.fitting import BY_VALIDATION, Recipe
 from rocwise.trees.growing import Data
+from rocwise.trees.nodes import Nodes
 from rocwise.trees.targets import class_weights, read_targets
 from rocwise.trees.tree import Tree
 
@@ -31,7 +32,7 @@ class PruningPath(NamedTuple):
     n_leaves: Array
 
 
-class _TreeEstimator(Recipe, BaseEstimator):  # type: ignore[misc]
+class TreeEstimator(Recipe, BaseEstimator):  # type: ignore[misc]
     def fit(
         self,
         X: ArrayLike,
@@ -48,26 +49,32 @@ class _TreeEstimator(Recipe, BaseEstimator):  # type: ignore[misc]
             raise InputError('Validation rows need pruning="reduced-error" or "validation".')
         attributes, columns = learn_attributes(X, self.nominal)
         classes, targets = read_targets(_flat(y), is_classifier)
-        categories = np.array([len(one.categories) for one in attributes])
-        data, groups = self._weighted(columns, categories, targets, classes, sample_weight, groups)
-        has_names = is_named(X)
-        target = name if isinstance(name := getattr(y, "name", None), str) and name else None
-        traits = self.algorithm, self.criterion, tuple(attributes), has_names, target
-        held = None
+        data, groups = self._weighted(attributes, columns, classes, targets, sample_weight, groups)
+        has_names, held = is_named(X), None
         if validation is not None:
-            other = np.ascontiguousarray(
-                encoded(validation[0], attributes, has_names).T, np.float64
-            )
+            other = encoded(validation[0], attributes, has_names).T
             known = read_targets(_flat(validation[1]), is_classifier, classes)[1]
-            held, _ = self._weighted(other, categories, known, classes, None, None, targets)
+            held, _ = self._weighted(attributes, other, classes, known, None, None, targets)
         nodes, self.ccp_alpha_ = self.fitted(data, len(classes), groups, held)
-        self.tree_ = Tree(
-            *traits, tuple(classes.tolist()), bool(getattr(self, "laplace", False)), nodes
-        )
+        target = name if isinstance(name := getattr(y, "name", None), str) and name else None
+        self.tree_ = self._as_tree(nodes, attributes, classes, has_names, target)
         self.n_features_in_ = len(attributes)
         if is_classifier:
             self.classes_ = classes
         return self
+
+    def tree_of(
+        self,
+        attributes: Sequence[Attribute],
+        columns: Array,
+        classes: Array,
+        targets: Array,
+        weights: Array | None,
+        groups: Array | None,
+    ) -> Tree:
+        """For rows that are numbers already. The estimator itself stays unfitted."""
+        data, groups = self._weighted(attributes, columns, classes, targets, weights, groups)
+        return self._as_tree(self.fitted(data, len(classes), groups)[0], attributes, classes)
 
     @property
     def feature_names_in_(self) -> Array:
@@ -111,12 +118,11 @@ class _TreeEstimator(Recipe, BaseEstimator):  # type: ignore[misc]
     ) -> explaining.Explanation:
         """Every candidate's gain, ratio and Gini index at each node, given the training rows."""
         tree, classes = self._tree, getattr(self, "classes_", np.empty(0))
-        columns = np.ascontiguousarray(self._encoded(X).T, np.float64)
         _, targets = read_targets(_flat(y), bool(tree.classes), classes)
         if tree.classes and targets.max() == len(classes):
             raise InputError("y has a class that the tree does not know. Pass the training rows.")
-        categories = np.array([len(one.categories) for one in tree.attributes])
-        data, _ = self._weighted(columns, categories, targets, classes, sample_weight, None)
+        columns = self._encoded(X).T
+        data, _ = self._weighted(tree.attributes, columns, classes, targets, sample_weight, None)
         return explaining.explain(tree, data, self.growth(data, len(classes)), max_nodes)
 
     def cost_complexity_pruning_path(
@@ -145,29 +151,43 @@ class _TreeEstimator(Recipe, BaseEstimator):  # type: ignore[misc]
     def _encoded(self, X: ArrayLike) -> Array:
         return encoded(X, self._tree.attributes, self._tree.has_names, type(self).__name__)
 
+    def _as_tree(
+        self,
+        nodes: Nodes,
+        attributes: Sequence[Attribute],
+        classes: Array,
+        has_names: bool = False,
+        target: str | None = None,
+    ) -> Tree:
+        traits = self.algorithm, self.criterion, tuple(attributes), has_names, target
+        return Tree(*traits, tuple(classes.tolist()), bool(getattr(self, "laplace", False)), nodes)
+
     def _weighted(
         self,
+        attributes: Sequence[Attribute],
         columns: Array,
-        categories: Array,
-        targets: Array,
         classes: Array,
+        targets: Array,
         sample_weight: ArrayLike,
         groups: ArrayLike,
         balanced_on: Array | None = None,
     ) -> tuple[Data, Array | None]:
         """Weights with a mean under 1 are scaled up to it, since sizes are counted in rows."""
-        weights = np.ones(len(targets)) if sample_weight is None else _flat_weights(sample_weight)
-        if (wanted := getattr(self, "class_weight", None)) is not None and len(weights) == len(
-            targets
-        ):
+        weights = None if sample_weight is None else _flat_weights(sample_weight, len(targets))
+        if (wanted := getattr(self, "class_weight", None)) is not None:
             basis = (targets, weights) if balanced_on is None else (balanced_on, None)
-            weights = weights * class_weights(wanted, classes, *basis)[targets.astype(np.intp)]
+            by_class = class_weights(wanted, classes, *basis)[targets.astype(np.intp)]
+            weights = by_class if weights is None else weights * by_class
         checked = [("X", Quantities(np.zeros(columns.shape[1]))), ("y", Quantities(targets))]
         design = read_design(checked, Sampling(weights, groups=groups), [])
         if design.kept is not None:
             columns, targets = columns.take(design.kept, axis=1), targets[design.kept]
-        scaled = np.asarray(design.weights) / min(design.total / design.length, 1)
-        return Data(columns, categories, np.column_stack([targets, scaled])), design.groups
+        rows = np.ones((len(targets), 2))
+        rows[:, 0] = targets
+        if design.weights is not None:
+            rows[:, 1] = design.weights / min(design.total / design.length, 1)
+        columns = np.ascontiguousarray(columns, np.float64)
+        return Data(columns, category_counts(attributes), rows), design.groups
 
 
 def _flat(y: ArrayLike) -> ArrayLike:
@@ -180,9 +200,9 @@ def _flat(y: ArrayLike) -> ArrayLike:
     return array if array.ndim == 1 else column_or_1d(array, warn=True)
 
 
-def _flat_weights(sample_weight: ArrayLike) -> Array:
+def _flat_weights(sample_weight: ArrayLike, rows: int) -> Array:
     weights = as_array(sample_weight, "sample_weight").astype(np.float64)
-    if weights.ndim != 1 or not weights.any():
+    if weights.shape != (rows,) or not weights.any():
         raise InputError(
             "sample_weight needs one weight for each row, and they cannot all be zero."
         )
@@ -190,7 +210,7 @@ def _flat_weights(sample_weight: ArrayLike) -> Array:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+class _TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     criterion: str = "gini"
     class_weight: Mapping[Any, float] | str | None = None
     laplace: bool = False
@@ -250,7 +270,7 @@ class ObliqueClassifier(_TreeClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class CARTRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+class CARTRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
     """CART for a number, by squared error."""
 
     algorithm: ClassVar[str] = "cart"

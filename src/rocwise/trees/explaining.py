@@ -109,7 +109,7 @@ def _table(tree: Tree, node: int, above: tuple[str, ...], data: Data, growth: Gr
             if one["gain"] > -np.inf:
                 gain, info = float(one["gain"]), float(one["split_info"])
                 if growth.criterion == GINI or (growth.multiway and attribute.categories):
-                    gini = total_impurity(stats, GINI) / weight - float(by_gini[place]["gain"])
+                    gini = max(total_impurity(stats, GINI) / weight - by_gini[place]["gain"], 0.0)
             if one["last"] >= 0:
                 start = place * len(data.rows) + one["last"]
                 cut = midpoint(*data.columns[place, task.lists[start : start + 2] & PLACE])

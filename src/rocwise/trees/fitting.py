@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rocwise.core.errors import InputError, check_choice, quoted
-from rocwise.core.folds import spread_evenly
+from rocwise.core.folds import dealt_folds, spread_evenly
 from rocwise.core.types import Array
 from rocwise.trees import pessimistic, pruning
 from rocwise.trees.criteria import CRITERIA, Growth
@@ -122,13 +122,7 @@ class Recipe:
         if alpha or self.pruning == "cost-complexity":
             alphas = pruning.cutting_alphas(nodes, CRITERIA[self.criterion])
             if alpha is None:
-                fold_of_row = (self._dealt(data, classes, groups) * self.folds).astype(int)
-                folds = [fold_of_row == fold for fold in np.unique(fold_of_row)]
-                parts = [
-                    (np.flatnonzero(~rows), np.flatnonzero(rows))
-                    for rows in folds
-                    if not rows.all()
-                ]
+                parts = dealt_folds(self._dealt(data, classes, groups), self.folds)
                 again = partial(self.grown, classes=classes)
                 alpha = pruning.cross_validated_alpha(
                     alphas, data, self.growth(data, classes), again, parts

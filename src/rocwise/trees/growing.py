@@ -7,15 +7,14 @@ import numpy as np
 from rocwise.core.compile import linked_kernel
 from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
-from rocwise.trees import blocks
 from rocwise.trees.blocks import add_share, grouped, grouped_lists, summarise, with_missing
 from rocwise.trees.candidates import CANDIDATE, assess, choose
 from rocwise.trees.criteria import ENTROPY, SQUARED, Growth
+from rocwise.trees.entries import sorted_entries
 from rocwise.trees.nodes import NEGLIGIBLE, NODE, TERM_WIDTH, Nodes, compact, weight_of
 from rocwise.trees.oblique import MOST_ATTRIBUTES
 from rocwise.trees.splitting import nominal_split, numeric_split, oblique_or_else
 
-_SORTED_AT_ONCE = 1 << 16
 _SHARED_FROM_ENTRIES = 1 << 15
 _PARTS = 32  # A node with this part of the rows, or less, is left to one thread.
 _MOST_TABLED_WEIGHT = 1 << 22
@@ -49,17 +48,9 @@ class Task(NamedTuple):
 
 
 def root_task(data: Data) -> Task:
-    width, length = data.columns.shape
-    lists, step = np.empty((width, length), np.int64), max(_SORTED_AT_ONCE // length, 1)
-
-    def sort(first: int) -> None:
-        some = slice(first, first + step)
-        lists[some] = np.argsort(data.columns[some])
-        blocks.to_entries(data.columns[some], lists[some], data.categories[some] > 0)
-
-    parallel_map(sort, range(0, width, step))
+    (width, length), lists = data.columns.shape, sorted_entries(data.columns, data.categories)
     ids, attributes = (np.arange(count, dtype=np.int32) for count in (length, width))
-    return Task(ids, data.rows, lists.ravel(), attributes, 0, length, length, 0.0, 0, 0)
+    return Task(ids, data.rows, lists, attributes, 0, length, length, 0.0, 0, 0)
 
 
 def grow(data: Data, growth: Growth, is_oblique: bool) -> Nodes:

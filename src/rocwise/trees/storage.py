@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rocwise.core.types import Array
-from rocwise.trees.attributes import Attribute
+from rocwise.trees.attributes import Attribute, category_counts
 from rocwise.trees.nodes import LEAF, NODE, NOMINAL, NUMERIC, OBLIQUE, TERM_WIDTH, Nodes
 
 _STORED = ("kind", "attribute", "threshold", "branches", "otherwise")
@@ -51,8 +51,7 @@ def nodes_from_dict(
         lengths.cumsum() - lengths,
     )
     nodes = Nodes(tests, stats.astype(np.float64), terms.astype(np.float64))
-    sizes = np.array([len(one.categories) for one in attributes])
-    return nodes if _are_sound(nodes, sizes, classes) else None
+    return nodes if _are_sound(nodes, category_counts(attributes), classes) else None
 
 
 def _are_sound(nodes: Nodes, categories: Array, classes: int) -> bool:

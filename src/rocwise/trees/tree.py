@@ -15,7 +15,7 @@ from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.trees import drawing, wording
 from rocwise.trees import nodes as flat
-from rocwise.trees.attributes import Attribute, encoded
+from rocwise.trees.attributes import Attribute, category_counts, encoded
 from rocwise.trees.criteria import CRITERIA, total_impurities
 from rocwise.trees.nodes import LEAF, NOMINAL, NUMERIC, OBLIQUE, Nodes
 from rocwise.trees.pruning import top_classes
@@ -71,7 +71,7 @@ class Tree(Saved):
         """An empty branch counts as a leaf, as in J48, even where many are stored as one."""
         tests = self.nodes.tests
         pooled = tests[(tests["kind"] == NOMINAL) & (tests["otherwise"] >= 0)]
-        sizes = np.array([len(one.categories) for one in self.attributes])[pooled["attribute"]]
+        sizes = category_counts(self.attributes)[pooled["attribute"]]
         return int(np.sum(tests["kind"] == LEAF) + np.sum(sizes - pooled["branches"]))
 
     @property
@@ -93,6 +93,16 @@ class Tree(Saved):
         shares = total / (total.sum() or 1)
         return {
             self.attributes[i].name: float(shares[i]) for i in np.argsort(-shares, kind="stable")
+        }
+
+    @lazy
+    def tested(self) -> set[str]:
+        """The names of the attributes that any node asks about."""
+        tests, terms = self.nodes.tests, self.nodes.terms
+        is_mixed = (tests["kind"] == OBLIQUE).repeat(tests["stop"] - tests["start"])
+        single = tests["attribute"][np.isin(tests["kind"], (NUMERIC, NOMINAL))]
+        return {
+            self.attributes[int(place)].name for place in np.union1d(single, terms[is_mixed, 0])
         }
 
     def to_text(self, max_depth: int | None = None) -> str:

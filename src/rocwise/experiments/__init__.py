@@ -1,0 +1,1 @@
+"""Learners on data sets: splitting, fitting once, measuring everything, and comparing."""

@@ -1,0 +1,1 @@
+"""Learners by name, which take numeric and nominal attributes with gaps."""
