@@ -12,6 +12,7 @@ if __name__ == "__main__":
         "multiclass",
         "thresholds",
         "trees",
+        "experiments",
         "reading",
         "process",
     ]:

@@ -4,6 +4,8 @@ A block holds the rows' ids, their targets and weights, and one list of entries 
 lists stay sorted when they are divided, so each attribute is sorted only once.
 """
 
+from typing import Any
+
 import numpy as np
 
 from rocwise.core.compile import linked_kernel
@@ -64,26 +66,62 @@ def grouped_lists(lists: Array, kept: Array, groups: Array, starts: Array, place
     """For each group in turn, its part of each list that is `kept`."""
     length, width = len(places), len(kept)
     out, cursors = np.empty(width * length, np.int64), np.empty(len(starts) - 1, np.int64)
-    is_two_way = len(starts) == 4 and starts[2] == length
     for j in range(width):
-        entries = lists[kept[j] * length : (kept[j] + 1) * length]
         for group in range(len(cursors)):
             cursors[group] = width * starts[group] + j * (starts[group + 1] - starts[group])
-        if is_two_way:  # The same, with the cursors in registers.
-            left, right, middle = cursors[0], cursors[1], starts[1]
-            for entry in entries:
-                place = places[np.uint64(entry & PLACE)]
-                is_right = -np.int64(place >= middle)
-                moved = entry & ~PLACE | (place - (middle & is_right))
-                out[np.uint64(left ^ ((left ^ right) & is_right))] = moved
-                left, right = left + 1 + is_right, right - is_right
-        else:
-            for entry in entries:
-                old = np.uint64(entry & PLACE)
-                own = np.uint32(groups[old])
-                out[np.uint64(cursors[own])] = entry & ~PLACE | (places[old] - starts[own])
-                cursors[own] += 1
+        for entry in lists[kept[j] * length : (kept[j] + 1) * length]:
+            old = np.uint64(entry & PLACE)
+            own = np.uint32(groups[old])
+            out[np.uint64(cursors[own])] = entry & ~PLACE | (places[old] - starts[own])
+            cursors[own] += 1
     return out
+
+
+@linked_kernel
+def two_way_lists(
+    lists: Array, kept: Array, starts: Array, places: Array, shares: Array
+) -> tuple[Array, Array]:
+    """Each branch's lists with the missing rows already in them, which spares merging them in.
+
+    Every entry is written to both, and only those that take it move on.
+    """
+    length, middle, missing = len(places), starts[1], starts[2]
+    if missing == length:
+        return _parted(lists, kept, middle, places)
+    homes, first_size, second_size = np.empty((length, 2), np.int32), 0, 0
+    for old, place in enumerate(places):
+        is_missing = place >= missing
+        first = (place < middle) | is_missing & (shares[0] > 0)
+        second = (place >= middle) & ((shares[1] > 0) | (not is_missing))
+        homes[old, 0] = (place - is_missing * (missing - middle)) | (first - 1)
+        homes[old, 1] = (place - middle) | (second - 1)
+        first_size, second_size = first_size + first, second_size + second
+    one = np.empty(len(kept) * first_size + 1, np.int64)
+    other = np.empty(len(kept) * second_size + 1, np.int64)
+    a = b = 0
+    for attribute in kept:
+        for entry in lists[attribute * length : (attribute + 1) * length]:
+            own = np.uint64(entry & PLACE)
+            left, right, rank = homes[own, 0], homes[own, 1], entry & ~PLACE
+            one[np.uint64(a)], other[np.uint64(b)] = rank | left, rank | right
+            a, b = a + (left >= 0), b + (right >= 0)
+    return one[:a], other[:b]
+
+
+@linked_kernel
+def _parted(lists: Array, kept: Array, middle: int, places: Array) -> tuple[Array, Array]:
+    """With no row missing, one write is enough. The second branch's places are kept inverted."""
+    length, out = len(places), np.empty(len(kept) * len(places), np.int64)
+    for i in range(length):
+        places[i] = places[i] if places[i] < middle else ~(places[i] - middle)
+    left, right = 0, len(kept) * middle
+    for attribute in kept:
+        for entry in lists[attribute * length : (attribute + 1) * length]:
+            place = np.int64(places[np.uint64(entry & PLACE)])
+            side: Any = place >> 63
+            out[np.uint64(left ^ ((left ^ right) & side))] = entry & ~PLACE | (place ^ side)
+            left, right = left + 1 + side, right - side
+    return out[:left], out[left:]
 
 
 @linked_kernel

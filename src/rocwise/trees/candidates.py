@@ -87,7 +87,7 @@ def assess(
             gain, sizes = one_branch_each(each, sums, least, growth, logs)
         else:
             each = category_sums(entries, rows, stats[1], growth)
-            gain, left, _ = best_subset(each, sums, least, slack, growth, logs)
+            gain, left, _ = best_subset(each, sums, least, floor, slack, growth, logs)
         one.gain = gain / weight
         if wants_all:
             sizes += x_log_x(left, logs) + x_log_x(own - left, logs) if left else 0.0

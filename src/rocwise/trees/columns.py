@@ -57,6 +57,8 @@ class Column:
             import polars as pl
 
             column = self.values
+            if column.dtype == pl.Enum:
+                return column.to_physical().cast(pl.Int32).fill_null(-1).to_numpy(), self.declared
             column = column.cast(pl.String) if column.dtype == pl.Categorical else column
             distinct = column.drop_nulls().unique()
             places = column.replace_strict(

@@ -7,7 +7,14 @@ import numpy as np
 from rocwise.core.compile import linked_kernel
 from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
-from rocwise.trees.blocks import add_share, grouped, grouped_lists, summarise, with_missing
+from rocwise.trees.blocks import (
+    add_share,
+    grouped,
+    grouped_lists,
+    summarise,
+    two_way_lists,
+    with_missing,
+)
 from rocwise.trees.candidates import CANDIDATE, assess, choose
 from rocwise.trees.criteria import ENTROPY, SQUARED, Growth
 from rocwise.trees.entries import sorted_entries
@@ -217,13 +224,22 @@ def _grow(
         live = np.empty(count, np.int32)
         for place in range(count):
             live[place] = attributes[kept[place]]
-        lists = grouped_lists(lists, kept[:count], split.groups, starts, places)
+        shares *= shares >= NEGLIGIBLE
+        if split.branches == 2:
+            halves = two_way_lists(lists, kept[:count], starts, places, shares)
+        else:
+            lists = grouped_lists(lists, kept[:count], split.groups, starts, places)
+            halves = lists, lists
         # The largest child comes last, so that few blocks are ever held at once.
         growing[0], growing[largest] = growing[largest], growing[0]
         for branch in growing:
-            share = shares[branch] if shares[branch] >= NEGLIGIBLE else 0.0
-            start, stop, depth = starts[branch], starts[branch + 1], task.depth + 1
-            node = next_node + branch
-            stack.append(Task(ids, rows, lists, live, start, stop, missing, share, node, depth))
+            start, stop, share = starts[branch], starts[branch + 1], shares[branch]
+            node, depth = next_node + branch, task.depth + 1
+            if split.branches == 2:
+                own, its, _ = with_missing(ids, rows, lists[:0], start, stop, missing, share)
+                size = len(own)
+                stack.append(Task(own, its, halves[branch], live, 0, size, size, 0.0, node, depth))
+            else:
+                stack.append(Task(ids, rows, lists, live, start, stop, missing, share, node, depth))
     made = _as_table(tests, 9), _as_table(new_stats, width), _as_table(terms, TERM_WIDTH)
     return made[0], made[1], made[2], waiting

@@ -63,29 +63,32 @@ def over_children(tests: Array, values: Array) -> Array:
 
 def compact(nodes: Nodes, cut: Array | None = None) -> Nodes:
     """With the `cut` nodes as leaves, nothing unreachable, and the rest numbered level by level."""
-    tests = nodes.tests.copy()
-    is_leaf = tests["kind"] == LEAF
-    tests[is_leaf if cut is None else is_leaf | cut] = 0
-    order = _level_order(tests)
-    tests, lengths = tests[order], (tests["stop"] - tests["start"])[order]
-    starts = np.cumsum(lengths) - lengths
-    terms = nodes.terms[np.arange(lengths.sum()) + (tests["start"] - starts).repeat(lengths)]
-    tests["start"], tests["stop"] = starts, starts + lengths
-    tests["first"] = 1 + np.cumsum(tests["branches"]) - tests["branches"]
-    return Nodes(tests, nodes.stats[order], terms)
+    tests = np.zeros(len(nodes.tests), NODE)
+    order, terms = _level_by_level(
+        nodes.tests, np.zeros(len(tests), np.bool_) if cut is None else cut, tests, len(nodes.terms)
+    )
+    return Nodes(tests[: len(order)].copy(), nodes.stats.take(order, axis=0), nodes.terms[terms])
 
 
 @linked_kernel
-def _level_order(tests: Array) -> Array:
-    order = np.zeros(len(tests), np.int64)
-    done, count = 0, 1
+def _level_by_level(old: Array, cut: Array, new: Array, most_terms: int) -> tuple[Array, Array]:
+    """Fill in the `new` tests, and give the old numbers of their nodes and of their terms."""
+    order, terms = np.zeros(len(old), np.int64), np.empty(most_terms, np.int64)
+    done, count, listed = 0, 1, 0
     while done < count:
-        test = tests[order[done]]
-        for child in range(test.first, test.first + test.branches):
+        test, splits = old[order[done]], old[order[done]].kind != LEAF and not cut[order[done]]
+        if splits:
+            new[done] = test
+        new[done].first, new[done].start = count, listed
+        for child in range(test.first, test.first + test.branches * splits):
             order[count] = child
             count += 1
+        for term in range(test.start, test.stop * splits):
+            terms[listed] = term
+            listed += 1
+        new[done].stop = listed
         done += 1
-    return order[:count]
+    return order[:count], terms[:listed]
 
 
 @linked_kernel

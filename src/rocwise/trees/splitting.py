@@ -66,7 +66,7 @@ def nominal_split(
     if not growth.multiway:
         is_regression = growth.criterion == SQUARED
         least = least_side(growth, weight_of(sums, is_regression) / weight_of(stats, is_regression))
-        sides = best_subset(each, sums, least, slack_of(stats, growth), growth, logs)[2]
+        sides = best_subset(each, sums, least, -np.inf, slack_of(stats, growth), growth, logs)[2]
         branches = 2
         for i in range(len(terms)):
             terms[i, 1] = sides[i]

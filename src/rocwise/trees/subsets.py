@@ -1,5 +1,7 @@
 """Splits of a nominal attribute: a branch for each category, or the best two sets of them."""
 
+from typing import Any
+
 import numpy as np
 
 from rocwise.core.compile import linked_kernel
@@ -46,64 +48,66 @@ def one_branch_each(
 
 @linked_kernel
 def best_subset(
-    categories: Array, total: Array, least: float, slack: float, growth: Growth, logs: Array
+    categories: Array,
+    total: Array,
+    least: float,
+    floor: float,
+    slack: float,
+    growth: Growth,
+    logs: Array,
 ) -> tuple[float, float, Array]:
-    """The gain, the weight of one side, and each category's branch.
+    """The gain, the weight of one side, and each category's branch. It is exact if above `floor`.
 
-    With two classes or a number, the best split follows the order of the categories' means. With
-    more, every subset is tried if there are few, and else the order of each common class's share.
+    With two classes or a number, the best split follows the order of the categories' means, unless
+    that leaves a side too small. Otherwise every subset is tried if there are few, and else the
+    order of each common class's share.
     """
     count, is_regression = len(categories), growth.criterion == SQUARED
-    side, other, trial = np.zeros(len(total)), np.empty(len(total)), np.zeros(count, np.int32)
-    best, best_weight, branches = -np.inf, 0.0, np.zeros(count, np.int32)
+    sums, own = np.zeros((2, len(total))), np.zeros((2, count))
+    side, other, shares, branches = sums[0], sums[1], own[0], own[1]
     whole, weight = purity(total, growth.criterion, logs), weight_of(total, is_regression)
+    least = max(least * (1 - 1e-9), 1e-12 * weight)
 
-    def move(category: int) -> tuple[float, float]:
-        trial[category] ^= 1
+    def move(category: int, sign: int) -> tuple[float, float, bool]:
         for i in range(len(total)):
-            side[i] += categories[category, i] * (2 * trial[category] - 1)
+            side[i] += categories[category, i] * sign
             other[i] = total[i] - side[i]
-        own = weight_of(side, is_regression)
-        if min(own, weight - own) < max(least * (1 - 1e-9), 1e-12 * weight):
-            return -np.inf, own
+        size = weight_of(side, is_regression)
         merit = purity(side, growth.criterion, logs) + purity(other, growth.criterion, logs)
-        return merit - whole, own
+        return merit - whole, size, least <= size <= weight - least
 
-    present, sizes = 0, np.empty(count)
-    for own in total:
-        present += own > 1e-12 * weight
-    is_free = True  # Of the limit on size, under which the order may hide the best split.
-    for category in range(count):
-        sizes[category] = weight_of(categories[category], is_regression)
-        is_free &= sizes[category] >= least * (1 - 1e-9)
-    is_ordered = is_regression or present <= 2
-    if count <= 3 or (count <= _ALL_SUBSETS_UP_TO and not (is_ordered and is_free)):
-        chosen = 0
-        for step in range(1, 1 << (count - 1)):  # In Gray's order, one category moves at a time.
-            category = 0
-            while not step >> category & 1:
-                category += 1
-            gain, own = move(category + 1)
-            if gain > best + slack:
-                best, best_weight, chosen = gain, own, step ^ step >> 1
-        for category in range(1, count):
-            branches[category] = chosen >> (category - 1) & 1
-        return best, best_weight, branches
-    labels, shares = order_of(-total), np.empty(count)
-    for label in labels[: 1 if is_ordered else min(present, _MOST_ORDERINGS)]:
+    present = largest = 0
+    for label in range(len(total)):
+        present += total[label] > 1e-12 * weight
+        largest = label if total[label] > total[largest] else largest
+    is_ordered, are_few = is_regression or present <= 2, count <= _ALL_SUBSETS_UP_TO
+    best, best_weight, bound = -np.inf, 0.0, -np.inf if is_ordered else np.inf
+    for rank in range(1 if is_ordered else 0 if are_few else min(present, _MOST_ORDERINGS)):
+        common: Any = np.int64(order_of(-total)[rank]) if rank else largest
         for category in range(count):
-            shares[category] = categories[category, 1 if is_regression else label] / sizes[category]
-            trial[category] = 0
-        for i in range(len(side)):
-            side[i] = 0.0
+            size = weight_of(categories[category], is_regression)
+            shares[category] = categories[category, 1 if is_regression else common] / size
+        side[:] = 0.0
         order, moved = order_of(shares), 0
         for i in range(count - 1):
-            gain, own = move(order[i])
-            if gain > best + slack:
-                best, best_weight, moved = gain, own, i + 1
+            gain, size, fits = move(order[i], 1)
+            bound = max(bound, gain)
+            if fits and gain > best + slack:
+                best, best_weight, moved = gain, size, i + 1
         for i in range(count if moved else 0):
             branches[order[i]] = i < moved
+    if are_few and bound > max(best, floor) + slack:
+        side[:] = 0.0
+        for step in range(1, 1 << (count - 1)):  # In Gray's order, one category moves at a time.
+            category, chosen = 0, step ^ step >> 1
+            while not step >> category & 1:
+                category += 1
+            gain, size, fits = move(category + 1, 2 * (chosen >> category & 1) - 1)
+            if fits and gain > best + slack:
+                best, best_weight = gain, size
+                for category in range(count):
+                    branches[category] = 2 * chosen >> category & 1
     if branches[0]:  # The first category takes the first branch.
         for category in range(count):
-            branches[category] ^= 1
+            branches[category] = 1 - branches[category]
     return best, best_weight, branches

@@ -8,7 +8,7 @@ import numpy as np
 from rocwise.core.arrays import is_missing
 from rocwise.core.classes import ClassFinder
 from rocwise.core.errors import InputError, counted, listing, quoted
-from rocwise.core.labels import MAX_CLASSES
+from rocwise.core.labels import MAX_CLASSES, number_values
 from rocwise.core.types import Array, ArrayLike
 from rocwise.trees.columns import Column
 
@@ -28,6 +28,8 @@ def read_targets(
         return np.empty(0), targets
     codes, values = column.factorized
     _refuse(np.array([*(is_missing(v) or v in (np.inf, -np.inf) for v in values), True])[codes])
+    used, codes = number_values(codes)
+    values = [values[code] for code in used]
     if any(isinstance(value, float) and value % 1 for value in values):
         raise InputError("Unknown label type: y is continuous. For a number, use CARTRegressor.")
     if len(values) > MAX_CLASSES:
