@@ -30,6 +30,7 @@ simulate: $(VENV)/installed
 	$(BIN)/python -m benchmarks.task_simulation
 	$(BIN)/python -m benchmarks.promise_simulation
 	$(BIN)/python -m benchmarks.gate_simulation
+	$(BIN)/python -m benchmarks.experiment_simulation
 
 clean:
 	rm -rf $(VENV) build

@@ -101,10 +101,10 @@ def c45(rows: int, kind: str = "smooth") -> Mapping[str, Call]:
                 text = f"@relation r\n{header}@attribute y {{0,1}}\n@data\n{body}"
                 Path(folder, f"{name}.arff").write_text(text)
             command = (
-                f"java -Xmx8g -cp {WEKA} weka.classifiers.trees.J48 -v -t fit.arff -T new.arff"
+                f"java -Xmx8g -cp {WEKA} weka.classifiers.trees.J48 -o -t fit.arff -T new.arff"
             )
             said = subprocess.check_output(command.split(), cwd=folder, text=True)
-        right = float(re.findall(r"Correctly Classified Instances\s+(\d+)", said)[0])
+        right = float(re.findall(r"Correctly Classified Instances\s+(\d+)", said)[-1])
         seconds = float(re.findall(r"Time taken to build model: ([\d.]+)", said)[0])
         return SelfTimed(lambda: right / HELD_OUT, seconds)
 

@@ -224,7 +224,7 @@ def test_format_1_opens(method, tmp_path):
     [
         ({"format": 2}, "format version 2.*Upgrade"),
         ({"format": "1"}, "damaged"),
-        ({"kind": "tree"}, "not a saved calibrator"),
+        ({"kind": "pie"}, "not a saved calibrator"),
         ({"parameters": None}, "damaged"),
         ({"parameters": {"scores": [1, 0], "probabilities": [0, 1]}}, "damaged"),
         ({"parameters": {"scores": [0, 1], "probabilities": [0, 2]}}, "damaged"),

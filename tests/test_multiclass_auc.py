@@ -275,7 +275,8 @@ def test_a_matrix_follows_the_classes_as_given():
     assert (found.one, found.other) == ((2,), (1,))
 
 
-def test_splits_are_sampled_past_the_budget(capsys):
+def test_splits_are_sampled_past_the_budget(capsys, monkeypatch):
+    monkeypatch.setattr("rocwise.core.progress._WORTH_SHOWING_AFTER_SECONDS", 0)
     assert not rw.multiclass_auc(*softmax_sample(60, 12)).splits.is_sampled
     y, scores = softmax_sample(150, 15)
     exact = rw.multiclass_auc(y, scores, exact=True)

@@ -112,4 +112,4 @@ def test_the_forest_plot_and_the_summary(tmp_path):
 def test_groups_that_differ_only_in_spelling_are_pointed_out():
     result = rw.evaluate(TABLE | {"site": ["North.", *SITE[1:]]}, "y", "p", by="site")
     (note,) = (note for note in result.notes if note.code == "similar-subgroups")
-    assert "'North.', 'north'" in note.message
+    assert "'north', 'North.'" in note.message

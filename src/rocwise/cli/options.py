@@ -116,7 +116,11 @@ Confidence = Annotated[
 ]
 PostHoc = Annotated[
     str,
-    Option("--post-hoc", metavar="NAME", help="nemenyi, bonferroni-dunn, holm, wilcoxon or sign."),
+    Option(
+        "--post-hoc",
+        metavar="NAME",
+        help="nemenyi, bonferroni-dunn, holm, hochberg, hommel, wilcoxon or sign.",
+    ),
 ]
 Plugin = Annotated[
     list[Path] | None,

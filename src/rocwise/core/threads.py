@@ -45,9 +45,11 @@ def over_chunks(function: Callable[..., Outcome], *columns: Array) -> list[Outco
     return parallel_map(lambda rows: function(*(c[rows] for c in columns)), chunks(len(columns[0])))
 
 
-def parallel_map(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+def parallel_map(
+    function: Callable[[Item], Outcome], items: Sequence[Item], rows_each: int = _MIN_CHUNK
+) -> list[Outcome]:
     """`[function(item) for item in items]`, on several threads. Calls may nest."""
-    if len(items) <= 1:
+    if len(items) <= 1 or rows_each * len(items) < _MIN_CHUNK:
         return [function(item) for item in items]
     outcomes: dict[int, Outcome] = {}
     waiting = iter(range(len(items)))

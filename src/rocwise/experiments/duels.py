@@ -1,9 +1,10 @@
 """Tests on one data set: between its learners, and of a claimed error rate."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +21,28 @@ from rocwise.stats.rows import binomial
 from rocwise.tasks.estimates import paired
 from rocwise.tasks.predictions import Predictions
 
+OVERLAP_AT_CHANCE = {"cv": 3.0, "loo": 6.0}
+"""Where there is little to learn, every fold's learner fits the same accidents, and the folds
+agree more than Nadeau and Bengio allow. Their correction is then multiplied by this, which was
+set by simulation."""
+
+
+class Overlap(NamedTuple):
+    ratio: float
+    """Of the test rows to the training rows."""
+    at_chance: float = 1.0
+    unskilled: Collection[str] = ()
+    """The learners that are not shown to beat chance."""
+
+    def beats(self, units: Array, chance: float, level: float) -> bool:
+        gaps = units[np.isfinite(units)] - chance
+        if len(gaps) < 2 or gaps.mean() <= 0:
+            return False
+        return t_contrast(gaps, self.ratio * self.at_chance).p_value < (1 - level) / 5
+
 
 def over_splits(
-    units: Mapping[str, Array], gauge: Gauge, ratio: float, options: Options
+    units: Mapping[str, Array], gauge: Gauge, overlap: Overlap, options: Options
 ) -> list[Duel]:
     """On the splits in which the metric is defined for both."""
     test = options.test
@@ -35,7 +55,12 @@ def over_splits(
             return Contrast(math.nan, note=UNDEFINED)
         if test.startswith("5x2") and len(gaps) == 10:
             return five_by_two(gaps, test == "5x2-f")
-        return t_contrast(gaps, ratio * (test != "paired-t"))
+        usual = t_contrast(gaps, overlap.ratio * (test != "paired-t"))
+        if first not in overlap.unskilled or second not in overlap.unskilled:
+            return usual
+        guard = t_contrast(gaps, overlap.ratio * overlap.at_chance)
+        stick = guard.yardstick and guard.yardstick._replace(method=f"guarded-{test}")
+        return usual._replace(yardstick=stick, p_verdict=guard.p_value)
 
     contrasts = {pair: contrast(*pair) for pair in _pairs(units, options)}
     duels = _judged(contrasts, gauge, options)

@@ -81,7 +81,8 @@ def read_raw(data: Any, reading: Reading, test_data: Any = None) -> Raw:
     if is_path(data):
         _leave_out_ids(raw, reading)
     if test_data is not None:
-        raw = _followed_by(raw, _read(test_data, reading))
+        label = reading.label or getattr(raw.y, "name", None)  # It need not come last there too.
+        raw = _followed_by(raw, _read(test_data, replace(reading, label=label)))
     if is_path(data):
         nominal = list(reading.options.nominal)
         raw.X = pl.DataFrame([tidied(c, find(c.name, nominal) is None, raw.notes) for c in raw.X])

@@ -146,22 +146,20 @@ class Study:
         failed = (one.failures for one in self.plans[learner].series if one.failures)
         return next((failures[min(failures)] for failures in failed), None)
 
-    def _values(self, plan: Plan) -> list[Values]:
+    def _values(self, plan: Plan, gauges: list[Gauge]) -> list[Values]:
         if self.division.kind == "loo":
-            return values.left_out_singly(plan.folds, plan.pairs, self.gauges)
-        found = values.over_folds(plan.folds, self.gauges)
+            return values.left_out_singly(plan.folds, plan.pairs, gauges)
+        found = values.over_folds(plan.folds, gauges)
         if (apparent := plan.apparent) is None:
             return found
         is_plus = self.division.kind == "632+"
-        return [
-            values.blended(*one, apparent, is_plus) for one in zip(found, self.gauges, strict=True)
-        ]
+        return [values.blended(*one, apparent, is_plus) for one in zip(found, gauges, strict=True)]
 
     def _over_splits(
         self, plans: Mapping[str, Plan]
     ) -> tuple[dict[str, Run], list[Duel], list[JointTest]]:
         options, sizes, level = self.options, self.sizes, self.options.settings.level
-        found = {name: self._values(plan) for name, plan in plans.items()}
+        found = {name: self._values(plan, self.gauges) for name, plan in plans.items()}
         runs, comparisons = {}, []
         for name, own in found.items():
             scores, claim = {}, None
@@ -173,10 +171,37 @@ class Study:
                         its.units, options.claimed_error, sizes.ratio, level
                     )
             runs[name] = Run(scores, self._pooled(plans[name].folds), claim=claim)
+        overlap = self._overlap(plans, found)
         for place, one in enumerate(self.gauges):
             units = {name: own[place].units for name, own in found.items()}
-            comparisons += duels.over_splits(units, one, sizes.ratio, options)
+            comparisons += duels.over_splits(units, one, overlap, options)
+        if any(one.p_adjusted < 1 - level <= one.p_verdict for one in comparisons):
+            self._note(
+                "guarded-verdict",
+                f"On {self.data.name}, the corrected t test parts learners that are not shown to "
+                "beat chance, where it often errs. The verdicts follow a stricter form of it.",
+            )
         return runs, comparisons, []
+
+    def _overlap(
+        self, plans: Mapping[str, Plan], found: Mapping[str, list[Values]]
+    ) -> duels.Overlap:
+        data, kind, options = self.data, self.division.kind, self.options
+        if kind not in duels.OVERLAP_AT_CHANCE or options.test != "auto" or len(plans) < 2:
+            return duels.Overlap(self.sizes.ratio)
+        overlap = duels.Overlap(self.sizes.ratio, duels.OVERLAP_AT_CHANCE[kind])
+        name, chance = ("kappa", 0.0) if kind == "loo" else ("auc", 0.5)
+        name, chance = (name, chance) if data.classes else ("r2", 0.0)
+        names = [one.metric.name for one in self.gauges]
+
+        def is_skilled(learner: str) -> bool:
+            if name in names:
+                own = found[learner][names.index(name)]
+            else:
+                (own,) = self._values(plans[learner], [gauge(name, data.classes, data.positive)])
+            return overlap.beats(own.units, chance, options.settings.level)
+
+        return overlap._replace(unskilled=[one for one in plans if not is_skilled(one)])
 
     def _on_one_set(
         self, plans: Mapping[str, Plan]
@@ -193,7 +218,9 @@ class Study:
                     one,
                     own._replace(basis="test-set"),
                 )
-                for one, own in zip(self.gauges, self._values(plans[name]), strict=True)
+                for one, own in zip(
+                    self.gauges, self._values(plans[name], self.gauges), strict=True
+                )
             }
             runs[name] = Run(scores, claim=duels.claim_on_rows(model, claimed) if claimed else None)
         tested = [duels.on_one_test_set(models, one, self.options) for one in self.gauges]

@@ -82,7 +82,7 @@ def left_out_singly(folds: Trials, pairs: Trials | None, gauges: Sequence[Gauge]
     """
     data, (rows, model) = folds.data, folds.pooled(with_influence=True)
     ranked = [gauge for gauge in gauges if takes_pairs(gauge)]
-    of_pairs = iter(over_folds(pairs, ranked) if pairs else ())
+    of_pairs = iter(over_folds(pairs, ranked) if pairs and ranked else ())
     weights = np.ones(len(rows)) if data.design.weights is None else data.design.weights
 
     def pseudo_values(value: float, places: Array, influence: Array, basis: str) -> Values:

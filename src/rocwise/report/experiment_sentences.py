@@ -30,11 +30,14 @@ _TESTS = {
     "bayesian-t": "the Bayesian correlated t test",
     "mcnemar": "McNemar's test",
     "mcnemar-exact": "McNemar's test",
+    "delong": "DeLong's test",
     "wald": "a paired test on the rows",
 }
 _POST_HOC = {
     "nemenyi": "Nemenyi's test",
     "bonferroni-dunn": "the Bonferroni-Dunn test",
+    "hochberg": "Hochberg's procedure",
+    "hommel": "Hommel's procedure",
     "holm": "Holm's test",
     "wilcoxon": "Wilcoxon's signed-ranks test",
     "sign": "the sign test",

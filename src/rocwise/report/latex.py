@@ -1,5 +1,7 @@
 """A summary's tables as LaTeX, for a document that uses the booktabs package."""
 
+import re
+
 from rocwise.core.results import Result
 from rocwise.core.text import printable
 from rocwise.report.blocks import Line, Table
@@ -8,9 +10,7 @@ from rocwise.report.summaries import summary_of
 
 _ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
-    | {
-        char: f"{{{char}}}" for char in "[]*-"
-    }  # After \\, or in pairs, they would be read as markup.
+    | {char: f"{{{char}}}" for char in "[]*"}  # After \\ they would be read as markup.
     | {
         char: f"\\text{name}{{}}"
         for char, name in zip(
@@ -32,7 +32,7 @@ def as_latex(result: Result) -> str:
 
 
 def _text(text: str) -> str:
-    return printable(text).translate(_ESCAPES)
+    return re.sub("-(?=-)", "-{}", printable(text).translate(_ESCAPES))
 
 
 def _table(grid: Grid) -> str:

@@ -56,7 +56,7 @@ def corrected_t(
 
     >>> from rocwise import stats
     >>> print(stats.corrected_t([0.9, 0.8, 0.85, 0.95], [0.8, 0.75, 0.8, 0.8], 1 / 3))
-    corrected-t: statistic 2.393, p = 0.09645
+    corrected-t: statistic 2.393, p = 0.09647
     """
     return _outcome(
         t_contrast(np.subtract(*paired_scores(first, second)), _ratio(test_to_train)), level

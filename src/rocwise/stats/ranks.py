@@ -16,10 +16,11 @@ from rocwise.core.results import NOT_EXPORTED, Note, Result, Versioned, frame
 from rocwise.core.types import Array, ArrayLike
 from rocwise.inference.distributions import chi_square_tail, critical_value, f_tail, upper_tail
 from rocwise.inference.verdicts import holm
+from rocwise.stats.adjustments import ADJUSTMENTS
 from rocwise.stats.outcomes import Outcome, differences, scores, tied
 from rocwise.stats.signs import mid_ranks, sign, wilcoxon
 
-POST_HOC = ("auto", "nemenyi", "bonferroni-dunn", "holm", "wilcoxon", "sign")
+POST_HOC = ("auto", "nemenyi", "bonferroni-dunn", "holm", "hochberg", "hommel", "wilcoxon", "sign")
 MOST_LEARNERS = 200
 
 
@@ -93,7 +94,7 @@ def rank_scores(
     (sets, count), ranks = values.shape, _ranks(values)
     if post_hoc == "auto":
         post_hoc = "wilcoxon" if count == 2 else "nemenyi" if baseline is None else "holm"
-    if post_hoc == "bonferroni-dunn" and baseline is None:
+    if post_hoc in ADJUSTMENTS and baseline is None:
         baseline = names[0]
     means, se = ranks.mean(axis=0), math.sqrt(count * (count + 1) / (6 * sets))
     chi_square, f = _friedman(ranks, correct_ties)
@@ -108,11 +109,10 @@ def rank_scores(
         return Outcome("z", z, 2 * upper_tail(abs(z)))
 
     tests = [test(*pair) for pair in places]
-    adjusted = holm([one.p_value for one in tests])
     if post_hoc == "nemenyi":
         adjusted = [_range_tail(abs(one.statistic), count) for one in tests]
-    elif post_hoc == "bonferroni-dunn":
-        adjusted = [min(one.p_value * len(tests), 1.0) for one in tests]
+    else:
+        adjusted = ADJUSTMENTS.get(post_hoc, holm)([one.p_value for one in tests])
 
     def judged(i: int, j: int, own: Outcome, p_adjusted: float) -> RankedPair:
         gaps = differences(values[:, i], values[:, j])

@@ -23,6 +23,7 @@ from rocwise.inference.estimates import (
 from rocwise.inference.joint import JointTest, cochran_q, wald_joint
 from rocwise.inference.resampled import Resampled, from_replicates
 from rocwise.inference.settings import Settings
+from rocwise.metrics.of_scores import AUC
 from rocwise.tasks.predictions import Predictions, TaskMetric
 
 
@@ -62,6 +63,12 @@ def paired(
         tests = {(a, b): differences.mcnemar_of(hits[a], hits[b], rows) for a, b in pairs}
         joint = cochran_q(list(hits.values()), rows.weights) if is_family else None
         return tests, joint and replace(joint, metric=metric.name)
+    binary = {name: one.binary for name, one in found.items() if one.binary is not None}
+    if len(binary) == len(models) and not settings.resamples:
+        evidence, (one, inner) = {n: e for n, (e, _) in binary.items()}, next(iter(binary.values()))
+        if inner is AUC and one.rows is not None:
+            tests = differences.paired(evidence, pairs, one.rows, AUC, settings)
+            return tests, wald_joint(list(models), tests, metric.name) if is_family else None
     replicates = cache(lambda name: _replicates(models[name], [metric], settings)[:, 0])
 
     def contrast(first: str, second: str) -> Contrast:

@@ -33,7 +33,7 @@ class Growth(NamedTuple):
 def x_log_x(x: float, table: Array) -> float:
     """In bits. A table, where all the weights are whole, is several times faster."""
     if len(table):
-        return float(table[np.uint64(x)])
+        return float(table[np.uint32(np.int32(x))])
     return x * math.log2(x) if x > 0 else 0.0
 
 

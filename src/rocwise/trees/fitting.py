@@ -11,6 +11,7 @@ import numpy as np
 
 from rocwise.core.errors import InputError, check_choice, quoted
 from rocwise.core.folds import dealt_folds, spread_evenly
+from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
 from rocwise.trees import pessimistic, pruning
 from rocwise.trees.criteria import CRITERIA, Growth
@@ -139,10 +140,14 @@ def _at_observed_values(nodes: Nodes, data: Data) -> Nodes:
     """Each cut moves down to the nearest value in all the training rows, as J48's does."""
     tests = nodes.tests
     numeric = np.flatnonzero(tests["kind"] == NUMERIC)
-    for attribute in np.unique(tests["attribute"][numeric]):
+
+    def move(attribute: int) -> None:
         own, values = (
             numeric[tests["attribute"][numeric] == attribute],
             np.sort(data.columns[attribute]),
         )
         tests["threshold"][own] = values[values.searchsorted(tests["threshold"][own], "right") - 1]
+
+    used = np.unique(tests["attribute"][numeric]).tolist()
+    parallel_map(move, used, len(data.rows))
     return nodes

@@ -8,12 +8,12 @@ from rocwise.core.arrays import read_only
 from rocwise.core.compile import linked_kernel
 from rocwise.core.types import Array
 from rocwise.trees.blocks import add_share, grouped, summarise, with_missing
-from rocwise.trees.nodes import LEAF, NEGLIGIBLE, NOMINAL, OBLIQUE, Nodes, weight_of
+from rocwise.trees.nodes import LEAF, NEGLIGIBLE, NOMINAL, NUMERIC, OBLIQUE, Nodes, weight_of
 
 STEP = np.dtype([("threshold", np.float64), ("attribute", np.int32), ("first", np.int32)])
-"""A numeric test in few bytes. Any other node has `first` 0."""
+"""A numeric test in few bytes. Any other node leads back to itself."""
 
-_TOGETHER = 128
+_TOGETHER, _LEVELS_AT_ONCE = 128, 3
 
 
 class Table(NamedTuple):
@@ -61,7 +61,7 @@ def descend(
 ) -> None:
     """Each row's leaf, or the node at which it must be shared out.
 
-    Many rows move down together, a level at a time, so that their waits for memory overlap.
+    Many rows move down together, a few levels at a time, so their waits for memory overlap.
     """
     values, step = table.values, np.uint64(table.step)
     moving, bases = np.empty(_TOGETHER, np.uint32), np.empty(_TOGETHER, np.uint64)
@@ -74,13 +74,14 @@ def descend(
             still = np.uint64(0)
             for i in range(count):
                 lane = moving[i]
-                node = np.uint32(at[lane])
-                own = steps[node]
-                value = values[bases[lane] + np.uint64(np.uint32(own.attribute)) * step]
-                moves = (own.first != 0) & (value == value)
-                at[lane] = np.int32(node + (own.first + (value > own.threshold) - node) * moves)
-                moving[still] = lane
-                still += np.uint64(moves)
+                node, base = np.uint32(at[lane]), bases[lane]
+                for _ in range(_LEVELS_AT_ONCE):
+                    own, before = steps[node], node
+                    value = values[base + np.uint64(np.uint32(own.attribute)) * step]
+                    following = np.uint32(own.first + (value > own.threshold))
+                    node = following if value == value else node
+                at[lane], moving[still] = node, lane
+                still += np.uint64(node != before)
             count = np.int64(still)
         for i in range(len(at)):
             while tests[at[i]].kind != LEAF:
@@ -129,10 +130,17 @@ def divide(
     nodes: Nodes, node: int, table: Table, ids: Array, rows: Array
 ) -> tuple[Array, Array, Array]:
     """The rows branch by branch, and then those that are shared out; and where each part starts."""
-    branches, groups = nodes.tests[node].branches, np.empty(len(ids), np.int32)
-    for i in range(len(ids)):
-        branch = branch_of(nodes.tests, nodes.terms, node, table, ids[i])
-        groups[i] = branch if branch >= 0 else branches
+    (tests, _, terms), groups = nodes, np.empty(len(ids), np.int32)
+    test, branches = tests[node], tests[node].branches
+    if test.kind == NUMERIC:  # With no branch in the loop, many reads are under way at once.
+        column, threshold = table.values[test.attribute * table.step :], test.threshold
+        for i in range(len(ids)):
+            value = column[np.uint64(ids[i] * table.row_step)]
+            groups[i] = (value > threshold) + 2 * (value != value)
+    else:
+        for i in range(len(ids)):
+            branch = branch_of(tests, terms, node, table, ids[i])
+            groups[i] = branch if branch >= 0 else branches
     ids, rows, starts, _ = grouped(ids, rows, groups, branches + 1)
     return ids, rows, starts
 

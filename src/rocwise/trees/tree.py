@@ -208,8 +208,8 @@ class Tree(Saved):
     def _steps(self) -> Array:
         tests, steps = self.nodes.tests, np.zeros(len(self.nodes.tests), STEP)
         is_numeric = tests["kind"] == NUMERIC
-        for name in ("threshold", "attribute", "first"):
-            steps[name] = np.where(is_numeric, tests[name], 0)
+        for name, stay in (("threshold", np.inf), ("attribute", 0), ("first", range(len(tests)))):
+            steps[name] = np.where(is_numeric, tests[name], stay)
         return steps
 
     @lazy
