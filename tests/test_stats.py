@@ -181,5 +181,7 @@ def test_rank_reads_a_table_as_people_type_it(cli, tmp_path):
     )
     found = cli("rank", path, "--lower-is-better --json").json
     assert found["mean_ranks"] == approx({"a": 1, "b": 7 / 3, "c": 8 / 3})
+    path.write_text("a,Remarks,Data set,b\n1,ok,x,2\n2,ok,y,3\n")
+    assert cli("rank", path, "--json").json["mean_ranks"] == {"a": 2, "b": 1}
     path.write_text("set,a,b\nx,1,2\ny,,3\nz,1,5\n")
     assert "missing in 1 row" in cli("rank", path).err

@@ -64,6 +64,12 @@ def test_a_column_of_row_numbers_does_not_give_the_class_away(cli, voters, file)
     assert "ID" in found["notes"][0]["message"]
 
 
+def test_a_full_stop_makes_no_new_class(cli, voters, file):
+    voters.with_columns(pl.col("party") + pl.Series(["", "."] * 100)).write_csv(file)
+    found = cli("tree", file, "--json").json["evaluation"]["datasets"]["voters"]
+    assert len(found["classes"]) == 2
+
+
 def test_dates_are_split_as_dates(cli, tmp_path):
     path = tmp_path / "days.csv"
     rows = (f"{day}/03/2024,{'late' if day > 20 else 'early'}\n" for day in range(1, 31))

@@ -1,5 +1,6 @@
 """Which of two classes is the positive one. It is named or self-evident, never guessed."""
 
+import re
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from rocwise.core.errors import InputError, listing, quoted, suggestion
@@ -79,10 +80,10 @@ def evident_pair(classes: Iterable[Label]) -> tuple[Label, Label] | None:
 
 
 def _spelling_key(label: Label) -> str:
-    """Equal for yes, Yes and YES. Nobody types hId for hid, so that keeps its own."""
-    text = str(label)
+    """Equal for yes, Yes, YES and "yes.". Nobody types hId for hid, so that keeps its own."""
+    text = re.sub(r"(?<=\w\w[^\W\d])\.$", "", str(label))
     is_usual = text in (text.lower(), text.upper(), text.title(), text.capitalize())
-    return folded(label) if is_usual or evident_pair([label]) else text
+    return folded(text) if is_usual or evident_pair([text]) else text
 
 
 def merge_spellings(

@@ -44,7 +44,7 @@ def rank(
 ) -> Ranking:
     """Rank the learners in the columns of a file or a frame, which has a row for each data set.
 
-    The first column may name the data sets. By default all the others are `learners`.
+    One column may name the data sets. By default all the other numbers are `learners`.
 
     >>> import rocwise as rw
     >>> rw.rank({"set": [*"abc"], "new": [0.9, 0.8, 0.7], "old": [0.8, 0.8, 0.6]}).mean_ranks
@@ -53,26 +53,26 @@ def rank(
     reader = Reader(data, ReadOptions(sheet, encoding, decimal))
     table = reader.read(() if reader.paths else [(name, Role.ANY) for name in reader.header(())])
     columns, notes = [as_series(one) for one in table.columns], table.notes
-    has_names = not columns[0].dtype.is_numeric() or table.names[0].strip().lower() in _OF_NAMES
-    places = [find_column(name, table.names, reader.name) for name in names(learners)] or [
-        place
-        for place in range(has_names, len(columns))
-        if table.names[place] or columns[place].count()
-    ]
-    if words := [table.names[place] for place in places if not columns[place].dtype.is_numeric()]:
-        raise InputError(
-            f"{listing(words)} must hold a score for each data set. If that is no learner, name "
-            "the learners with --learner (in Python, learners=)."
-        )
+    texts = [p for p, one in enumerate(columns) if one.count() and not one.dtype.is_numeric()]
+    titled = [p for p, name in enumerate(table.names) if name.strip().lower() in _OF_NAMES]
+    naming = next((p for p in (*titled, *texts) if columns[p].n_unique() > 1), None)
+    places = [find_column(name, table.names, reader.name) for name in names(learners)]
+    if words := [table.names[place] for place in places if place in texts]:
+        raise InputError(f"{listing(words)} must hold a score for each data set.")
+    if not places:
+        others = [place for place in range(len(columns)) if place != naming]
+        places = [place for place in others if place not in texts and columns[place].count()]
+        if unused := [table.names[p] for p in others if p not in places and table.names[p]]:
+            notes.append(Note("no-scores", f"Left out {listing(unused)}, which holds no scores."))
     scores = pl.DataFrame({table.names[p]: columns[p].cast(float).fill_nan(None) for p in places})
     is_kept = pl.Series([True] * len(scores))
-    if has_names:
-        is_kept = ~is_summary(columns[0])
-        if summaries := columns[0].filter(~is_kept).to_list():
+    if naming is not None:
+        is_kept = ~is_summary(columns[naming])
+        if summaries := columns[naming].filter(~is_kept).to_list():
             notes.append(
                 Note("summary-rows", f"Left out {listing(summaries)}, which is no data set.")
             )
-        named = columns[0].filter(is_kept).drop_nulls()
+        named = columns[naming].filter(is_kept).drop_nulls()
         if twice := named.filter(named.is_duplicated()).to_list():
             raise InputError(
                 f"The data set {quoted(twice[0])} has several rows. Give it one: the mean."
