@@ -66,3 +66,10 @@ def cli(monkeypatch, capsys):
         return Run(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    """So that a few thousand rows make many parts and ranges, and an abridged tally."""
+    monkeypatch.setattr("rocwise.scale.budget._FEWEST_ROWS", 256)
+    monkeypatch.setattr("rocwise.evaluation.in_parts.gathering.WHOLE_UP_TO", 128)

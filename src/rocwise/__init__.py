@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from rocwise.calibration.per_class import ClassCalibrator as ClassCalibrator
     from rocwise.calibration.step import CalibrationStep as CalibrationStep
     from rocwise.core.errors import InputError as InputError
+    from rocwise.core.errors import NotExactError as NotExactError
     from rocwise.core.errors import ResultWarning as ResultWarning
     from rocwise.core.results import Estimate as Estimate
     from rocwise.core.results import Note as Note
     from rocwise.decisions.cut import Cut as Cut
     from rocwise.decisions.sizing import plan_rule as plan_rule
+    from rocwise.evaluation.accumulator import Accumulator as Accumulator
     from rocwise.evaluation.applying import apply as apply
     from rocwise.evaluation.checking import check as check
     from rocwise.evaluation.choice import Choice as Choice
@@ -62,10 +64,11 @@ _MODULES = {
     "calibration.fitting": ("calibrate",),
     "calibration.per_class": ("ClassCalibrator",),
     "calibration.step": ("CalibrationStep",),
-    "core.errors": ("InputError", "ResultWarning"),
+    "core.errors": ("InputError", "NotExactError", "ResultWarning"),
     "core.results": ("Estimate", "Note"),
     "decisions.cut": ("Cut",),
     "decisions.sizing": ("plan_rule",),
+    "evaluation.accumulator": ("Accumulator",),
     "evaluation.applying": ("apply",),
     "evaluation.checking": ("check",),
     "evaluation.choice": ("Choice", "UnsupportedRuleError"),

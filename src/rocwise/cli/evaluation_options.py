@@ -113,6 +113,8 @@ class _Shared:
     sheet: options.Sheet = None
     encoding: options.Encoding = None
     decimal: options.Decimal = None
+    memory: options.Memory = None
+    scheduler: options.Scheduler = None
     plugin: options.Plugin = None
 
 

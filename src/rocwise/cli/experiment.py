@@ -63,6 +63,7 @@ def experiment(
     level: options.Level = 0.95,
     seed: options.Seed = 0,
     jobs: Annotated[int | None, Option(metavar="N", help="Workers. By default, as pays.")] = None,
+    scheduler: options.Scheduler = None,
     results: Annotated[
         Path | None, Option(metavar="FOLDER", help="Keep finished fits here, and resume from them.")
     ] = None,

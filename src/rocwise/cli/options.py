@@ -122,6 +122,13 @@ PostHoc = Annotated[
         help="nemenyi, bonferroni-dunn, holm, hochberg, hommel, wilcoxon or sign.",
     ),
 ]
+Memory = Annotated[
+    str | None,
+    Option("--memory", metavar="SIZE", help="Such as 4GB. Larger files are taken in parts."),
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")
+]
 Plugin = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE.py", help="Run this first, to register metrics of your own."),

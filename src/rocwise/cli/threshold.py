@@ -39,6 +39,8 @@ def threshold(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
+    memory: options.Memory = None,
+    scheduler: options.Scheduler = None,
     plugin: options.Plugin = None,
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Write the cut, for apply and --threshold.")
@@ -57,7 +59,8 @@ def threshold(
     from rocwise.cli.output import Outputs, present
     from rocwise.evaluation.class_tables import read_costs
     from rocwise.evaluation.config import read_confidence
-    from rocwise.evaluation.loading import Columns, Input
+    from rocwise.evaluation.in_parts.opening import Resources
+    from rocwise.evaluation.loading import Checks, Columns
     from rocwise.evaluation.threshold import Wish
     from rocwise.evaluation.threshold_job import choose_in_table
     from rocwise.inference.settings import Settings
@@ -67,13 +70,15 @@ def threshold(
     outputs, (costs, cost_file) = Outputs(output, files), read_costs(cost)
     settings, sure = Settings(level=level, random_state=seed), read_confidence(confidence)
     wish = Wish.of(costs, prevalence, require, maximize, minimize, sure, folds, settings)
-    source = Input(files, ReadOptions(sheet, encoding, decimal), labels, id)
     columns, checks = (
-        Columns(label, score, (), weight, group),
-        (lower_is_positive, drop_missing, weight_kind),
+        Columns(label, score, (), weight, group, id=id),
+        Checks(lower_is_positive, drop_missing, weight_kind),
     )
+    reading, resources = ReadOptions(sheet, encoding, decimal), Resources(memory, scheduler)
     try:
-        result = choose_in_table(source, columns, positive, checks, wish, tune_on)
+        result = choose_in_table(
+            files, labels, reading, resources, columns, positive, checks, wish, tune_on
+        )
     except rw.UnsupportedRuleError as error:
         present(error.shortfall, json)
         raise Exit(options.EXIT_CODES["inconclusive"]) from None

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from rocwise.core.arrays import read_only
-from rocwise.core.errors import InputError, check_choice, counted, listing
+from rocwise.core.errors import InputError, NoRowsError, check_choice, counted, listing
 from rocwise.core.groups import Groups, read_groups
 from rocwise.core.labels import Labels, read_labels
 from rocwise.core.quantities import read_quantities
@@ -52,6 +52,16 @@ class Sampling(NamedTuple):
     """Further columns of numbers, such as each row's cost."""
 
 
+class Merged(NamedTuple):
+    """Where each row stands for several, and its weight is the sum of their sampling weights."""
+
+    counts: Array
+    squares: Array
+
+    def take(self, rows: Array) -> "Merged":
+        return Merged(self.counts[rows], self.squares[rows])
+
+
 class Design(NamedTuple):
     """The rows in use: none with a missing value, and none of weight zero."""
 
@@ -66,12 +76,25 @@ class Design(NamedTuple):
     dropped: int = 0
     notes: Sequence[Note] = ()
     amounts: Mapping[str, Array] = {}
+    merged: Merged | None = None
+
+    @property
+    def counts(self) -> Array | None:
+        """How many rows each one stands for, unless that is one."""
+        if self.merged is not None:
+            return self.merged.counts
+        return self.weights if self.weights_are_counts else None
+
+    @property
+    def squares(self) -> Array | None:
+        """Of the weights, if they are sampling weights."""
+        if self.merged is not None:
+            return self.merged.squares
+        return None if self.weights is None or self.weights_are_counts else self.weights**2
 
     @property
     def rows(self) -> int:
-        """Frequency weights count as rows."""
-        counts = self.weights if self.weights_are_counts else None
-        return self.length if counts is None else int(counts.sum())
+        return self.length if self.counts is None else int(self.counts.sum())
 
     @property
     def total(self) -> float:
@@ -90,6 +113,7 @@ class Design(NamedTuple):
             None if weights is None else read_only(weights),
             self.weights_are_counts,
             None if self.groups is None else Groups(self.groups).take(rows).codes,
+            merged=self.merged and self.merged.take(rows),
         )
 
 
@@ -173,7 +197,9 @@ def _rows_to_keep(
         message = f"Dropped {dropped:,} of {counted(rows, 'row')}, for every model: {found}."
         notes.append(Note("dropped-missing", message))
     if keep is not None and not keep.any():
-        raise InputError("No row is left to evaluate: each has a missing value or weight zero.")
+        error = NoRowsError("No row is left to evaluate: each has a missing value or weight zero.")
+        error.dropped = dropped
+        raise error
     return keep, dropped
 
 
@@ -186,5 +212,5 @@ def _common_length(columns: list[tuple[str, Column]]) -> int:
                 "They must describe the same rows, in the same order."
             )
     if not rows:
-        raise InputError(f"{first} is empty, so there is nothing to evaluate.")
+        raise NoRowsError(f"{first} is empty, so there is nothing to evaluate.")
     return rows

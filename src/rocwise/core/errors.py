@@ -8,6 +8,22 @@ class InputError(ValueError):
     """Bad input. The message names the cause, the place and the fix."""
 
 
+class NoRowsError(InputError):
+    """Which is no fault in one part of many."""
+
+    dropped = 0
+
+
+class NotExactError(InputError):
+    """For what cannot be computed exactly in parts. Its argument names that."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} cannot be computed exactly on data that is evaluated in parts. Leave "
+            "it out, or allow enough --memory (in Python, memory=) to hold all the rows at once."
+        )
+
+
 class ResultWarning(UserWarning):
     """A note on a result that, being a bare float, has nowhere else to carry it."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise.core.arrays import read_only
-from rocwise.core.design import Column, Design, Sampling, Source, read_design
+from rocwise.core.design import Column, Design, Merged, Sampling, Source, read_design
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.groups import Groups
 from rocwise.core.labels import Labels, find, indicator, read_labels
@@ -33,6 +33,7 @@ class Sample(NamedTuple):
     """Each row's cluster, as codes from 0."""
     subgroups: Mapping[str, Labels] = {}
     amounts: Mapping[str, Array] = {}
+    merged: Merged | None = None
 
     @classmethod
     def of(
@@ -55,11 +56,13 @@ class Sample(NamedTuple):
             design.groups,
             design.subgroups,
             design.amounts,
+            design.merged,
         )
 
     @property
     def design(self) -> Design:
-        return Design(len(self.is_positive), self.weights, self.weights_are_counts, self.groups)
+        weighting = self.weights, self.weights_are_counts, self.groups
+        return Design(len(self.is_positive), *weighting, merged=self.merged)
 
     @property
     def has_sampling_weights(self) -> bool:
@@ -67,8 +70,8 @@ class Sample(NamedTuple):
 
     def class_counts(self) -> tuple[int, int]:
         """The numbers of negative and of positive rows. Frequency weights count as rows."""
-        if self.weights is not None and self.weights_are_counts:
-            negatives, positives = np.bincount(self.is_positive, self.weights, 2).tolist()
+        if (counts := self.design.counts) is not None:
+            negatives, positives = np.bincount(self.is_positive, counts, 2).tolist()
             return int(negatives), int(positives)
         positives = int(np.count_nonzero(self.is_positive))
         return len(self.is_positive) - positives, positives
@@ -85,6 +88,7 @@ class Sample(NamedTuple):
             notes=[],
             weights_are_counts=self.weights_are_counts,
             groups=None if self.groups is None else Groups(self.groups).take(rows).codes,
+            merged=self.merged and self.merged.take(rows),
         )
 
 
@@ -103,11 +107,11 @@ def read_sample(
     source = sampling.source
     truth, notes = tidy(read_labels(y_true, source.label), source.label, pos_label)
     columns: list[tuple[str, Column]] = [(source.label, truth)]
-    reversed_models = _reversed_models(lower_is_positive, scores)
+    turned = reversed_models(lower_is_positive, scores)
     scored = {}
     for model, values in scores.items():
         name = source.model(model)
-        scored[model] = read_scores(values, name, source.row, model in reversed_models)
+        scored[model] = read_scores(values, name, source.row, model in turned)
         columns.append((name, scored[model]))
     guessed = {}
     for model, values in predictions.items():
@@ -161,7 +165,7 @@ def has_two_classes(truth: Labels) -> bool:
     return len(set(tidy(truth, "", None)[0].classes) - {None}) <= 2
 
 
-def _reversed_models(option: bool | Collection[str], models: Collection[str]) -> Collection[str]:
+def reversed_models(option: bool | Collection[str], models: Collection[str]) -> Collection[str]:
     if isinstance(option, (bool, np.bool_)):
         return models if option else ()
     names = [option] if isinstance(option, str) else option

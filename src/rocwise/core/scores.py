@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,14 @@ from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array, ArrayLike
 
 KEY_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+class StoodFor(Protocol):
+    """What was gathered of the scores of more rows than can be held."""
+
+    def take(self, rows: Array) -> "StoodFor": ...
+
+    def evidence(self, rows: Any, keys: Array) -> Any: ...
 
 
 class Scores(NamedTuple):
@@ -27,12 +35,15 @@ class Scores(NamedTuple):
     levels: Array | None
     lower_is_positive: bool
     precision: np.dtype[Any]
+    stands_for: StoodFor | None = None
+    """Where each row stands for many that every cut in use treats alike."""
 
     def missing(self) -> Array | None:
         return np.isnan(self.keys) if has_nan(self.keys) else None
 
     def take(self, rows: Array) -> "Scores":
-        return Scores(read_only(self.keys[rows]), *self[1:])
+        others = self.stands_for and self.stands_for.take(rows)
+        return Scores(read_only(self.keys[rows]), *self[1:4], others)
 
     def floats(self) -> Array:
         """The keys, or the nearest floats to the scores where the keys are ranks."""

@@ -5,8 +5,10 @@ depends on the number of threads.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -20,6 +22,7 @@ Outcome = TypeVar("Outcome")
 
 _MIN_CHUNK = 1 << 17
 _MAX_CHUNKS = 32
+_IS_ALONE = ContextVar("is_alone", default=False)
 
 
 def thread_count() -> int:
@@ -28,6 +31,20 @@ def thread_count() -> int:
     if not setting.isdecimal() or int(setting) < 1:
         raise InputError(f"ROCWISE_THREADS is {setting!r}. Set it to a whole number from 1 up.")
     return int(setting)
+
+
+@contextmanager
+def working_alone(is_wanted: bool) -> Iterator[None]:
+    """For a thread whose fellows keep the other cores busy: it shares nothing out."""
+    before = _IS_ALONE.set(is_wanted)
+    try:
+        yield
+    finally:
+        _IS_ALONE.reset(before)
+
+
+def is_alone() -> bool:
+    return _IS_ALONE.get()
 
 
 def chunks(length: int) -> list[slice]:
@@ -49,7 +66,7 @@ def parallel_map(
     function: Callable[[Item], Outcome], items: Sequence[Item], rows_each: int = _MIN_CHUNK
 ) -> list[Outcome]:
     """`[function(item) for item in items]`, on several threads. Calls may nest."""
-    if len(items) <= 1 or rows_each * len(items) < _MIN_CHUNK:
+    if len(items) <= 1 or rows_each * len(items) < _MIN_CHUNK or _IS_ALONE.get():
         return [function(item) for item in items]
     outcomes: dict[int, Outcome] = {}
     waiting = iter(range(len(items)))

@@ -10,6 +10,7 @@ import numpy as np
 from rocwise.core.errors import InputError, quoted
 from rocwise.core.results import Result, frame
 from rocwise.decisions.ladder import Ladder
+from rocwise.ranking.detail import Detail, Mark
 from rocwise.ranking.tally import Tally
 
 if TYPE_CHECKING:
@@ -42,9 +43,14 @@ class Gains(Result):
         return frame(part.to_dict() for part in self.parts)
 
 
+def gains_detail(parts: int) -> Detail:
+    return Detail(marks=tuple(Mark("rows", part / parts) for part in range(1, parts)))
+
+
 def gains(tally: Tally, parts: int) -> Gains:
     if not isinstance(parts, int) or not 1 <= parts <= _MOST_PARTS:
         raise InputError(f"The number of parts is {quoted(parts)}. Ask for 1 to {_MOST_PARTS:,}.")
+    tally.require(gains_detail(parts), f"A gains table of {parts} parts")
     ladder, total, positives = Ladder.of(tally), sum(tally.totals), tally.totals[1]
     reached = ladder.reached[0].sum(axis=1)
     found, before = [], 0.0

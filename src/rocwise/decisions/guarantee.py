@@ -37,6 +37,14 @@ class Promise(NamedTuple):
         return self.limit.metric.name in _RISING
 
     @property
+    def from_lenient(self) -> bool:
+        """Whether the walk starts at the cut that flags every row."""
+        rule, metric = self.limit
+        if self.is_ordered:
+            return _RISING[metric.name] == rule.is_floor
+        return metric.name in _EASIEST_WHEN_LENIENT
+
+    @property
     def least_share(self) -> float:
         """Of a proportion's rows that must be on the good side."""
         rule = self.limit.rule
@@ -62,12 +70,7 @@ class Promise(NamedTuple):
 
 def shown_ranges(ladder: Ladder, promise: Promise) -> Array:
     """The first cut of each range and the first after it, in turn."""
-    (rule, metric), last = promise.limit, int(ladder.rungs[-1])
-    from_lenient = (
-        _RISING[metric.name] == rule.is_floor
-        if promise.is_ordered
-        else metric.name in _EASIEST_WHEN_LENIENT
-    )
+    metric, last, from_lenient = promise.limit.metric, int(ladder.rungs[-1]), promise.from_lenient
 
     def flagged(places: range) -> Array:
         """A place is a cut's distance from the end at which the walk starts."""
@@ -90,7 +93,7 @@ def shown_ranges(ladder: Ladder, promise: Promise) -> Array:
         failure = first_failure(start, middle, risk)
         return failure if failure < middle else first_failure(middle, stop, risk)
 
-    starts = [0] if promise.is_ordered else _starts(ladder, promise, from_lenient)
+    starts = sorted(last - cut if from_lenient else cut for cut in starting_cuts(ladder, promise))
     edges, risk = [], 0.0
     for start, stop in zip(starts, [*starts[1:], last + 1], strict=False):
         risk += promise.risk / len(starts)
@@ -107,16 +110,18 @@ def common_ranges(ranges: list[Array]) -> Array:
     return np.asarray(edges[np.diff(inside, prepend=False)])
 
 
-def _starts(ladder: Ladder, promise: Promise, from_lenient: bool) -> list[int]:
+def starting_cuts(ladder: Ladder, promise: Promise) -> list[int]:
     """At growing numbers of rows. They depend on the scores alone, never on the labels."""
     total, last = float(ladder.reached[0][-1].sum()), int(ladder.rungs[-1])
+    if promise.is_ordered:
+        return [last * promise.from_lenient]
     fewest = float(_FIRST_START)
     if promise.limit.metric.is_proportion:
         fewest = flawless_rows(promise.least_share, 1 - promise.risk / 5)
     count = math.log(max(total * promise.worth / fewest, 1), _GROWTH) if fewest < math.inf else 0
     wanted = np.minimum(fewest / promise.worth * _GROWTH ** np.arange(int(count) + 1), total)
-    wanted = total - wanted if from_lenient else wanted
+    wanted = total - wanted if promise.from_lenient else wanted
     steps = np.maximum(ladder.reached[0][:-1].sum(axis=1).searchsorted(wanted) - 1, 0)
     cuts, (reached, *_) = ladder.within(np.unique(steps))
     found = cuts[np.minimum(reached.sum(axis=1).searchsorted(wanted), len(cuts) - 1)]
-    return sorted(set((last - found if from_lenient else found).tolist()))
+    return sorted(set(found.tolist()))

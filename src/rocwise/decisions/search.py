@@ -53,31 +53,38 @@ def best_cut(
     cuts, flagged = ladder.rungs, ladder.reached
     found = merits(cuts, flagged)
     if len(cuts) <= len(ladder.layers[0]):
-        plain, priced = counts([_corners(reached) for reached in flagged])
-        hopeless = np.all(aim.merit(plain, priced) < _nearly_best(found), axis=0) & aim.is_monotone
-        for rule, metric in limits:
-            values = metric.at(plain)
-            hopeless |= (
-                np.all(~rule.is_met(values) & ~np.isnan(values), axis=0) & metric.is_monotone
-            )
-        if allowed is not None:
-            places = allowed.searchsorted(cuts, "right")
-            hopeless |= (places[:-1] == places[1:]) & (places[1:] % 2 == 0)
+        plain, priced = counts([corners(reached) for reached in flagged])
+        hopeless = np.all(aim.merit(plain, priced) < nearly_best(found), axis=0) & aim.is_monotone
+        hopeless |= ruled_out(ladder, plain, limits, allowed)
         cuts, flagged = ladder.within(np.flatnonzero(~hopeless))
         found = merits(cuts, flagged)
-    best = np.flatnonzero(found >= _nearly_best(found))
+    best = np.flatnonzero(found >= nearly_best(found))
     if not len(best):
         return None
     (negatives, positives), (fp, tp) = ladder.reached[0][-1], flagged[0][best].T
     return int(cuts[best[np.argmax(tp * negatives - fp * positives)]])
 
 
-def _nearly_best(merits: Array) -> float:
+def ruled_out(
+    ladder: Ladder, boxes: Counts, limits: Sequence[Limit], allowed: Array | None
+) -> Array:
+    """The steps in which no cut may be chosen, given the counts at their corners."""
+    found = np.zeros(len(ladder.rungs) - 1, np.bool_)
+    for rule, metric in limits:
+        values = metric.at(boxes)
+        found |= np.all(~rule.is_met(values) & ~np.isnan(values), axis=0) & metric.is_monotone
+    if allowed is not None:
+        places = allowed.searchsorted(ladder.rungs, "right")
+        found |= (places[:-1] == places[1:]) & (places[1:] % 2 == 0)
+    return found
+
+
+def nearly_best(merits: Array) -> float:
     best = float(np.fmax.reduce(merits, initial=-np.inf))
     return best - _ROUNDING * abs(best)
 
 
-def _corners(reached: Array) -> Array:
+def corners(reached: Array) -> Array:
     """Shaped (corner, step, class)."""
     before, after = reached[:-1], reached[1:]
     mixed = (np.column_stack([a[:, 0], b[:, 1]]) for a, b in ((before, after), (after, before)))

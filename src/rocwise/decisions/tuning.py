@@ -22,8 +22,11 @@ class Tuner(NamedTuple):
     promises: Sequence[Promise] = ()
 
     def choose(self, ladder: Ladder) -> int | None:
+        return best_cut(ladder, self.aim, self.limits, self.allowed(ladder))
+
+    def allowed(self, ladder: Ladder) -> Array | None:
         ranges = [shown_ranges(ladder, promise) for promise in self.promises]
-        return best_cut(ladder, self.aim, self.limits, common_ranges(ranges) if ranges else None)
+        return common_ranges(ranges) if ranges else None
 
     def merit(self, ladder: Ladder, cut: int) -> float:
         plain, priced = (ladder.counts(ladder.flagged(cut, layer), layer) for layer in (0, -1))

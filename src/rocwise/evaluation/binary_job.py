@@ -43,18 +43,22 @@ from rocwise.metrics.of_scores import AUC
 from rocwise.metrics.registry import find_metric
 
 _ACCURACY = find_metric("accuracy")
-_RELIABILITY_BINS = _GAINS_PARTS = 10
+_RELIABILITY_BINS = GAINS_PARTS = 10
 
 
-def evaluate_binary(loaded: Loaded, asked: Asked) -> Evaluation:
+def read_binary(loaded: Loaded, asked: Asked) -> Sample:
+    _, lower_is_positive = asked.cuts.for_models([*loaded.scores], asked.lower_is_positive)
+    return loaded.checked(lower_is_positive, asked.drop_missing, asked.weight_kind)
+
+
+def evaluate_binary(loaded: Loaded, sample: Sample, asked: Asked) -> Evaluation:
     settings, prevalence = asked.settings, asked.prevalence
     compared, by_metrics, extra = (
         [_restated(find_metric(name), prevalence) for name in names if not is_cost(name)]
         for names in (asked.compared, asked.by_metrics, [*asked.metrics, *asked.compared])
     )
     restated = [at_prevalence(metric, prevalence) for metric in CUT_METRICS if prevalence]
-    thresholds, lower_is_positive = asked.cuts.for_models([*loaded.scores], asked.lower_is_positive)
-    sample = loaded.checked(lower_is_positive, asked.drop_missing, asked.weight_kind)
+    thresholds, _ = asked.cuts.for_models([*loaded.scores], asked.lower_is_positive)
     several = len(sample.scores | sample.predictions) > 1
     rows = Rows.of(sample) if several or asked.costs else Rows.if_clustered(sample)
     models = read_models(sample, rows, asked.score_kind, thresholds)
@@ -149,7 +153,7 @@ def _model_result(
         band=band(scores, "roc", asked.band == "simultaneous", settings)
         if scores and asked.band
         else None,
-        gains=gains(scores.tally, _GAINS_PARTS) if scores else None,
+        gains=gains(scores.tally, GAINS_PARTS) if scores else None,
         decision_curve=decision_curve(scores, RISKS, asked.prevalence, closed_forms)
         if scores and model.is_probability
         else None,

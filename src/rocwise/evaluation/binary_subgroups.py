@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from rocwise.core.errors import NotExactError
 from rocwise.core.sample import Sample
 from rocwise.core.types import Array, Label
 from rocwise.evaluation.models import Model
 from rocwise.evaluation.subgroups import (
+    REST_UNKNOWN,
     Division,
     Subgroup,
     SubgroupModel,
@@ -89,6 +91,11 @@ def _against_rest(
             )
             for label, part in parts.items()
         ]
+    elif not all(one.tally.holds(None) for one in (whole, *parts.values())):
+        contrasts = [
+            _with_gathered_rest(sample, name, model, members[label], part, metric, settings)
+            for label, part in parts.items()
+        ]
     else:
         rests = _rests(whole.tally, [part.tally for part in parts.values()], metric)
         contrasts = [
@@ -96,6 +103,25 @@ def _against_rest(
             for part, rest in zip(parts.values(), rests, strict=True)
         ]
     return judged(dict(zip(parts, contrasts, strict=True)), metric, settings.level, margin)
+
+
+def _with_gathered_rest(
+    sample: Sample,
+    name: str,
+    model: Model,
+    members: Array,
+    part: Evidence,
+    metric: AnyMetric,
+    settings: Settings,
+) -> Contrast:
+    """Abridged tallies cannot be subtracted."""
+    others = sample.take(np.delete(np.arange(len(sample.is_positive)), members))
+    try:
+        rest = model.within(others, name, None).evidence(metric)
+    except NotExactError:
+        return REST_UNKNOWN
+    assert rest is not None
+    return differences.unpaired(part, rest, metric, settings)
 
 
 def _rests(whole: Tally, parts: Sequence[Tally], metric: AnyMetric) -> Iterator[Tally]:

@@ -44,6 +44,8 @@ _TYPES: Types = {
     "cost": (str, dict),
     "confidence": (float, str),
     "sheet": (str, int),
+    "memory": (str, int),
+    "scheduler": (str,),
 }
 _KINDS = {str: "text", list: "a list", dict: "a table", bool: "true or false", int: "a number"}
 

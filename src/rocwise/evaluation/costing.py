@@ -172,7 +172,7 @@ def class_costing(
         return Charges(model.design, matrix[model.truth, called], bounds)
 
     def bayes(model: Classes) -> Cost | None:
-        if not model.has("probabilities"):
+        if model.scores is None or not model.has("probabilities"):
             return None
         called = least_costly(model.all_scores()[1], matrices[id(model)])
         return charges(model, called).cost(settings)
@@ -200,4 +200,5 @@ def _cheapest(models: Mapping[str, ModelCost]) -> str:
         best, own = models[name].cheapest, models[name].at_cut
         return best.expected if best else own.expected.value if own else np.inf
 
-    return min(models, key=least)
+    best = min(map(least, models))  # Rounding alone does not make a later model the cheaper.
+    return max(models, key=lambda name: least(name) <= best + 1e-12 * abs(best))

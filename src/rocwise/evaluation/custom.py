@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,17 +19,6 @@ from rocwise.tasks.registry import REGISTRIES, any_metric, base_name
 
 _STEP = 1e-6
 OWN_METRICS: set[str] = set()
-
-
-@dataclass(frozen=True, eq=False)
-class _OwnCutMetric(CutMetric):
-    def slopes(self, weights: Array) -> Array:
-        """By a small real step, since the formula may not take complex numbers."""
-        cells = weights.reshape(4, *weights.shape[2:])
-        step = _STEP * cells.sum(axis=0)
-        fp, tp, tn, fn = cells[:, None] + np.multiply.outer(np.eye(4), step)
-        unmoved = self.at(Counts(*cells[[1, 0, 3, 2]]))
-        return np.asarray((self.at(Counts(tp, fp, fn, tn)) - unmoved) / step).reshape(weights.shape)
 
 
 def register_metric(
@@ -66,12 +54,13 @@ def register_metric(
         "undefined_when": "its formula gives no finite number",
     }
     if counts is not None:
-        BINARY.add(_OwnCutMetric(*texts, _as_fraction(counts), is_monotone=False, **traits))
+        BINARY.add(CutMetric(*texts, _as_fraction(counts), is_monotone=False, **traits))
     elif loss is not None and task == "binary":
         BINARY.add(ScoreMetric(*texts, *_of_scores(loss), rests_on=lambda a, b: a + b, **traits))
     elif loss is not None:
         needs: Any = "calls" if task == "multiclass" else "nothing"
-        REGISTRIES[task].add(TaskMetric(*texts, _of_rows(loss), needs=needs, **traits))
+        traits |= {"needs": needs, "is_of_means": task == "regression"}
+        REGISTRIES[task].add(TaskMetric(*texts, _of_rows(loss), **traits))
     OWN_METRICS.add(name)
     any_metric.cache_clear()
 
@@ -97,7 +86,12 @@ def _finite(formula: Callable[..., Any], *arguments: Any) -> Array:
 
 def _as_fraction(formula: Callable[..., Any]) -> Callable[[Counts], tuple[Any, Any]]:
     def fraction(counts: Counts) -> tuple[Any, Any]:
-        values = _finite(formula, *(np.asarray(cell, np.float64) for cell in counts))
+        cells = np.array(np.broadcast_arrays(*counts)) + 0.0
+        values = _finite(formula, *map(np.asarray, cells.real))
+        if np.iscomplexobj(cells):  # A derivative is wanted, but the formula may need real numbers.
+            scale = _STEP * cells.real.sum(axis=0) / np.abs(cells.imag).sum(axis=0)
+            moved = _finite(formula, *(cells.real + scale * cells.imag))
+            return values + 1j * (moved - values) / scale, 1.0
         return values, ~np.isnan(values) * 1.0
 
     return fraction

@@ -11,10 +11,11 @@ from rocwise.core.options import check_margin
 from rocwise.core.types import Label
 from rocwise.decisions.costs import check_prevalence, column_names
 from rocwise.evaluation.asked import Asked, Gate
-from rocwise.evaluation.binary_job import evaluate_binary
+from rocwise.evaluation.binary_job import evaluate_binary, read_binary
 from rocwise.evaluation.class_tables import read_code, read_costs
 from rocwise.evaluation.given_cuts import GivenCuts
-from rocwise.evaluation.layout import is_given, lay_out
+from rocwise.evaluation.in_parts.opening import Resources
+from rocwise.evaluation.layout import Layout, is_given, lay_out
 from rocwise.evaluation.loading import Columns, Input, Names, names
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.specs import Specs
@@ -62,6 +63,8 @@ def evaluate(
     sheet: str | int | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    memory: str | float | None = None,
+    scheduler: Any = None,
     gate: Gate | None = None,
     **options: Unpack[IntervalOptions],
 ) -> Evaluation | TaskEvaluation:
@@ -70,6 +73,7 @@ def evaluate(
     `data` is a path, a list of paths or a data frame, and `label`, `scores`, `predicted`,
     `class_scores`, `sample_weight`, `groups` and `by` name its columns. docs/evaluate.md describes
     every option, docs/tasks.md the tasks beyond two classes, and docs/files.md the formats.
+    Files that do not fit in `memory`, and Dask data frames, are taken in parts (docs/scale.md).
     `gate` holds the rules of `rw.check`.
 
     >>> import rocwise as rw
@@ -112,18 +116,41 @@ def evaluate(
         code=code,
         exact=exact,
     )
-    source = Input(data, ReadOptions(sheet, encoding, decimal), labels, id)
-    others = Columns(label, (), (), sample_weight, groups, by, id, column_names(costs))
+    reading, others = (
+        ReadOptions(sheet, encoding, decimal),
+        Columns(label, (), (), sample_weight, groups, by, id, column_names(costs)),
+    )
     task = "multiclass" if task == "auto" and asked.order else task
-    layout, *turned = lay_out(source, others, scores, predicted, class_scores, task, pos_label)
-    asked.check_for(layout.task, pos_label)
-    if turned and (gate or costs or prevalence):
-        raise InputError("Rules, costs and a prevalence need a positive class. Add --positive.")
-    for one in (layout, *turned):
-        one.loaded.paths += (*cuts.paths, *cost_file, *code_file)
-    if layout.task != "binary":
-        from rocwise.evaluation.task_job import evaluate_task
 
-        return evaluate_task(layout, asked)
-    first, *second = (evaluate_binary(one.loaded, asked) for one in (layout, *turned))
+    def layouts(source: Input) -> list[Layout]:
+        return lay_out(source, others, scores, predicted, class_scores, task, pos_label)
+
+    every = others._replace(scores=scores, predicted=predicted)
+    large = Resources(memory, scheduler).source(data, reading, every, class_scores)
+    if large is None:
+        result = _evaluate_whole(layouts(Input(data, reading, labels, id)), pos_label, asked)
+    else:
+        from rocwise.evaluation.in_parts.jobs import evaluate_in_parts, refuse
+
+        refuse(groups=groups, labels=labels)
+        is_open = task == "auto" and pos_label is None and not is_given(scores)
+        with large as source:
+            result = evaluate_in_parts(source, lambda part: layouts(part)[0], is_open, asked)
+    return replace(result, inputs=(*result.inputs, *cuts.paths, *cost_file, *code_file))
+
+
+def _evaluate_whole(
+    layouts: list[Layout], pos_label: Label, asked: Asked
+) -> Evaluation | TaskEvaluation:
+    layout, *turned = layouts
+    asked.check_for(layout.task, pos_label)
+    if turned and (asked.gate or asked.costs or asked.prevalence):
+        raise InputError("Rules, costs and a prevalence need a positive class. Add --positive.")
+    if layout.task != "binary":
+        from rocwise.evaluation.task_job import evaluate_task, read_task
+
+        return evaluate_task(layout, read_task(layout, asked), asked)
+    first, *second = (
+        evaluate_binary(one.loaded, read_binary(one.loaded, asked), asked) for one in layouts
+    )
     return replace(first, other_positive=second[0]) if second else first

@@ -81,7 +81,7 @@ def is_given(specs: Specs) -> bool:
 
 def _of_weka(loaded: Loaded) -> Layout:
     (name,) = loaded.predictions
-    task = "multiclass" if loaded.weka_classes else "binary"
+    task = "multiclass" if loaded.classes else "binary"
     return Layout(task, loaded, {name: Members([*loaded.scores], [name])})
 
 

@@ -10,7 +10,7 @@ from rocwise.core.design import Sampling, Source
 from rocwise.core.errors import InputError, quoted
 from rocwise.core.labels import find
 from rocwise.core.results import Note
-from rocwise.core.sample import Sample, read_sample
+from rocwise.core.sample import Sample, read_sample, reversed_models
 from rocwise.core.types import ArrayLike, Label
 from rocwise.tables.frames import with_matrices_spread
 from rocwise.tables.join import read_joined
@@ -36,6 +36,12 @@ class Columns(NamedTuple):
     amounts: Names = ()
 
 
+class Checks(NamedTuple):
+    lower_is_positive: bool | Collection[str]
+    drop_missing: bool
+    weight_kind: str
+
+
 @dataclass
 class Loaded:
     """Unchecked columns, under the names that their tables have for them."""
@@ -53,8 +59,8 @@ class Loaded:
     notes: list[Note] = field(default_factory=list)
     paths: tuple[Path, ...] = ()
     pos_label: Label = None
-    weka_classes: Sequence[str] = ()
-    """If WEKA printed more than two, in which case the scores are theirs."""
+    classes: Sequence[Label] = ()
+    """If they are declared, as by WEKA's output of more than two."""
 
     @property
     def label(self) -> str:
@@ -63,19 +69,24 @@ class Loaded:
     def checked(
         self, lower_is_positive: bool | Collection[str], drop_missing: bool, weight_kind: str
     ) -> Sample:
-        if isinstance(lower_is_positive, Collection):
-            models = list(self.scores)
-            found = {name: find(name, models) for name in names(lower_is_positive)}
-            lower_is_positive = [name if i is None else models[i] for name, i in found.items()]
         sample = read_sample(
             self.truth[self.label],
             self.scores,
             self.predictions,
             pos_label=self.pos_label,
-            lower_is_positive=lower_is_positive,
+            lower_is_positive=self.reversed(lower_is_positive),
             sampling=self.sampling(weight_kind, drop_missing),
         )
         return sample._replace(notes=self.notes + sample.notes)
+
+    def reversed(self, lower_is_positive: bool | Collection[str]) -> Collection[str]:
+        models = list(self.scores)
+        if not isinstance(lower_is_positive, Collection):
+            return reversed_models(lower_is_positive, models)
+        found = {name: find(name, models) for name in names(lower_is_positive)}
+        return reversed_models(
+            [name if i is None else models[i] for name, i in found.items()], models
+        )
 
     def sampling(self, weight_kind: str, drop_missing: bool) -> Sampling:
         weight, group = (next(iter(one.items()), (None, None)) for one in (self.weight, self.group))
@@ -178,7 +189,7 @@ def _from_weka(table: Table, classes: list[str], pos_label: Label, reader: Reade
         pos_label=pos_label,
     )
     if len(classes) > 2:
-        return [replace(common, weka_classes=classes)]
+        return [replace(common, classes=classes)]
     return [
         replace(common, scores={model: columns[one]} if one in columns else {}, pos_label=one)
         for one in (classes if pos_label is None else [find_class(pos_label, classes)])

@@ -46,7 +46,8 @@ class Model(NamedTuple):
                 *extra,
             )
         }
-        return {metric: found for metric in wanted.values() if (found := self.evidence(metric))}
+        found = {metric: one for metric in wanted.values() if (one := self.evidence(metric))}
+        return {m: one for m, one in found.items() if one.gives(m) or m in extra}
 
     def within(self, part: Sample, name: str, rows: Rows | None) -> "Model":
         """The same model on some of the rows."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from rocwise.core.design import Sampling
-from rocwise.core.errors import InputError
+from rocwise.core.errors import InputError, listing
 from rocwise.core.labels import folded
 from rocwise.core.lazy import lazy
 from rocwise.core.options import check_threshold
@@ -196,13 +196,11 @@ class Roc(Result):
             raise InputError(
                 "Pass results of rw.roc, each as an argument, and made without groups."
             )
-        negatives = [part.negative for part in parts if part.tally.totals[0]]
-        if len({folded(p.positive) for p in parts}) > 1 or len(set(map(folded, negatives))) > 1:
-            raise InputError("Only results with the same two classes, the same way round, merge.")
+        negative = shared_negative(parts)
         return replace(
             self,
             evidence=Evidence(self.tally.merge(*(other.tally for other in others))),
-            negative=negatives[0] if negatives else self.negative,
+            negative=negative,
             notes=tuple(note for part in parts for note in part.notes),
         )
 
@@ -227,6 +225,16 @@ class Roc(Result):
     @lazy
     def _roc_curve(self) -> Curve:
         return self.curve()
+
+
+def shared_negative(parts: Sequence[Roc]) -> Label:
+    negatives = [part.negative for part in parts if part.tally.totals[0]]
+    if len({folded(p.positive) for p in parts}) > 1 or len(set(map(folded, negatives))) > 1:
+        classes = listing(dict.fromkeys([*(part.positive for part in parts), *negatives]))
+        raise InputError(
+            f"Only the same two classes, the same way round, merge. These have {classes}."
+        )
+    return negatives[0] if negatives else parts[0].negative
 
 
 def roc(

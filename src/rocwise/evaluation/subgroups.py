@@ -16,6 +16,7 @@ from rocwise.inference.verdicts import Pair, judge
 from rocwise.metrics.kinds import Metric
 
 REST = "the rest"
+REST_UNKNOWN = Contrast(np.nan, note="In parts, so many groups are not tested against the rest.")
 _FEW_ROWS = 10
 _ALL_METRICS_UP_TO_GROUPS = 200
 

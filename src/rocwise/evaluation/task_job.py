@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from rocwise.core.errors import InputError
+from rocwise.core.errors import InputError, NotExactError
 from rocwise.decisions.charges import Charges, is_cost
 from rocwise.evaluation.asked import Asked
 from rocwise.evaluation.assembly import add_costs, common_findings, cost_tests
@@ -35,8 +35,8 @@ from rocwise.tasks.usual import leading, main_metrics
 Models = Mapping[str, Predictions]
 
 
-def evaluate_task(layout: Layout, asked: Asked) -> TaskEvaluation:
-    loaded, settings, models = layout.loaded, asked.settings, read_task(layout, asked)
+def evaluate_task(layout: Layout, models: Models, asked: Asked) -> TaskEvaluation:
+    loaded, settings = layout.loaded, asked.settings
     some = next(iter(models.values()))
     design = some.design
     metrics, compared, by_metrics = (
@@ -47,6 +47,8 @@ def evaluate_task(layout: Layout, asked: Asked) -> TaskEvaluation:
     for metric in (*extra, *by_metrics):
         if not any(model.has(metric.needs) for model in models.values()):
             raise lacking(metric)
+        if not any(model.gives(metric) for model in models.values()):
+            raise NotExactError(f"The metric {metric.name}")
     ids = next(iter(loaded.ids.values()), None)
     results = {name: model_result(model, extra, settings, ids) for name, model in models.items()}
     costing, charges = None, dict[str, Charges]()
@@ -126,9 +128,7 @@ def read_task(layout: Layout, asked: Asked) -> dict[str, Predictions]:
                 "only for three ordered classes, named with --order (in Python, order=)."
             )
         order = class_list(asked.order)
-        classes = read_classes(
-            truth, given, sampling, asked.score_kind, order or loaded.weka_classes
-        )
+        classes = read_classes(truth, given, sampling, asked.score_kind, order or loaded.classes)
         code = by_class(asked.code, next(iter(classes.values()))[0].given_order)
         splitting = Splitting(code, None if asked.exact else BUDGET, asked.settings.random_state)
         by_target, options = classes, options | {"order": order, "splitting": splitting}

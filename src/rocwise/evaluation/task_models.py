@@ -24,7 +24,7 @@ from rocwise.inference.reliability import Reliability, reliability
 from rocwise.inference.settings import Settings
 from rocwise.metrics.curves import Curve, curve
 from rocwise.metrics.registry import BINARY
-from rocwise.tasks.class_metrics import pairs_of, splits_of
+from rocwise.tasks.class_metrics import ECOC_AUC, pairs_of, splits_of
 from rocwise.tasks.classes import Classes
 from rocwise.tasks.estimates import estimates
 from rocwise.tasks.labels import LabelSets
@@ -55,7 +55,7 @@ def model_result(
     if isinstance(model, Outputs):
         return OutputModel(**common, per_output=_per_output(model, extra, settings))
     if isinstance(model, Numbers):
-        length = model.design.length
+        length = len(model.truth)
         shown = np.random.default_rng(0).choice(length, min(length, _POINTS), replace=False)
         return NumberModel(**common, points=(model.truth[shown], model.predicted[shown]))
     assert isinstance(model, Parts)
@@ -63,16 +63,17 @@ def model_result(
     if isinstance(model, LabelSets):
         return LabelModel(**common, **figures, threshold=model.threshold, per_label=by_part)
     assert isinstance(model, Classes)
+    has_table = model.scores is not None  # Not if its rows stand for more than can be held.
     return ClassModel(
         **common,
         **figures,
         per_class=by_part if model.has("calls") else {},
-        splits=splits_of(model) if model.has("splits") else None,
-        pairs=pairs_of(model) if model.has("scores") else None,
+        splits=splits_of(model) if model.gives(ECOC_AUC) else None,
+        pairs=pairs_of(model) if has_table else None,
         reliability=reliability(model.top_label, _RELIABILITY_BINS, "width", settings)
-        if model.has("probabilities")
+        if has_table and model.has("probabilities")
         else None,
-        mistakes=_mistakes(model, ids) if model.has("scores") else (),
+        mistakes=_mistakes(model, ids) if has_table else (),
         confusion=ClassConfusion.of(model) if model.has("calls") else None,
     )
 

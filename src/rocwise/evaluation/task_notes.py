@@ -24,7 +24,7 @@ def task_notes(models: Mapping[str, Predictions], score_kind: str) -> Iterator[N
         yield Note("many-classes", f"{found} --metric NAME_macro adds another.")
     of_classes = {name: one for name, one in models.items() if isinstance(one, Classes)}
     yield from dict.fromkeys(note for one in of_classes.values() for note in _of_truth(one))
-    scoring = {name: one for name, one in of_classes.items() if one.has("scores")}
+    scoring = {name: one for name, one in of_classes.items() if one.scores is not None}
     if unsummed := [name for name, one in scoring.items() if not one.has("probabilities")]:
         yield Note("no-ecoc-auc", f"{listing(unsummed)}: {NO_SUMS}")
     for name, model in scoring.items():
@@ -61,7 +61,7 @@ def _of_scores(name: str, model: Classes) -> Iterator[Note]:
 
 def class_sizes(model: Classes | LabelSets) -> list[int]:
     """The rows of each class, or the positive rows of each label. Frequency weights count."""
-    counts = model.design.weights if model.design.weights_are_counts else None
+    counts = model.design.counts
     if isinstance(model, Classes):
         return list(np.bincount(model.truth, counts, len(model.names)).astype(int).tolist())
     return [int(rows.sum() if counts is None else counts[rows].sum()) for rows in model.truth]

@@ -7,8 +7,10 @@ from functools import cache
 import numpy as np
 
 from rocwise.core.design import Design
+from rocwise.core.errors import NotExactError
 from rocwise.core.types import Array, Label
 from rocwise.evaluation.subgroups import (
+    REST_UNKNOWN,
     Division,
     Subgroup,
     SubgroupModel,
@@ -45,7 +47,10 @@ def task_subgroups(
             part = model.take(rows, designs[label])
             metrics[label] = estimates(part, division.estimated(wanted[name]), settings)
             for rest, family in zip(rests, contrasts, strict=True):
-                family[label] = rest.against(part, rows)
+                try:
+                    family[label] = rest.against(part, rows)
+                except NotExactError:
+                    family[label] = REST_UNKNOWN
             part.forget()
         tests = [
             judged(*both, settings.level, margin) for both in zip(contrasts, tested, strict=True)
@@ -62,7 +67,7 @@ def task_subgroups(
 
 def _is_small(model: Predictions, rows: Array, design: Design) -> bool:
     classes = model.truth[rows] if isinstance(model, Classes) else np.zeros(len(rows), np.int16)
-    counts = np.bincount(classes, design.weights if design.weights_are_counts else None)
+    counts = np.bincount(classes, design.counts)
     return is_too_small(counts[counts > 0], classes, design.groups)
 
 
@@ -82,7 +87,8 @@ class _Rests:
             measured.side(own, metric, part.rows),
             part.design.total / whole.rows.totals[0],
         )
-        if self._groups > _EXACT_REST_UP_TO_GROUPS and share * _EXACT_REST_UP_TO_GROUPS < 1:
+        is_slight = self._groups > _EXACT_REST_UP_TO_GROUPS and share * _EXACT_REST_UP_TO_GROUPS < 1
+        if is_slight and isinstance(self._influence(), np.ndarray):
             pull = part.average(self._influence()[rows]) * part.design.total
             rest_value = whole.measure(metric).value - pull / (1 - share)
             return measured.unpaired(own.value - rest_value, [side, self._side()])

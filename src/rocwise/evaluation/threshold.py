@@ -138,7 +138,7 @@ def choose(whole: Sample, wish: Wish, tuning: Array | None) -> Choice:
         sample, own_costs = whole.take(tuning), costs.take(tuning) if costs else None
     if not all(sample.class_counts()):
         raise InputError("A cut is chosen on rows of both classes, and only one is present.")
-    tuned = {name: _tune(sample, name, own_costs, wish) for name in sample.scores}
+    tuned = {name: tune(sample, name, own_costs, wish) for name in sample.scores}
     contenders = {name: _contender(one, wish) for name, one in tuned.items()}
     able = [name for name, one in tuned.items() if one.cut is not None]
     if not able:
@@ -185,7 +185,7 @@ def choose(whole: Sample, wish: Wish, tuning: Array | None) -> Choice:
     )
 
 
-def _tune(sample: Sample, name: str, costs: Costs | None, wish: Wish) -> _Tuned:
+def tune(sample: Sample, name: str, costs: Costs | None, wish: Wish) -> _Tuned:
     by_row = sample.has_sampling_weights or sample.groups is not None or (costs and costs.vary)
     by_row = by_row or len(sample.scores) > 1
     evidence = Evidence.of_scores(sample, sample.scores[name], Rows.of(sample) if by_row else None)
@@ -232,6 +232,10 @@ def _cross_fitted(
     if models[0].priced.evidence.has_lone_unit:
         message = "A class is all in one row or group, so none can be held out to judge the cut."
         notes.append(Note("not-judged", message))
+        return None, None
+    if models[0].priced.evidence.rows and any(one.stands_for for one in sample.scores.values()):
+        message = "In parts, a cut is not judged on held-out rows if there are weights or rivals."
+        notes.append(Note("not-judged", f"{message} Save it, and evaluate it on other rows."))
         return None, None
     how = wish.folds, wish.settings.random_state
     fits = [

@@ -1,21 +1,28 @@
 """Choosing a cut for the columns of a table."""
 
 from dataclasses import replace
+from typing import Any
 
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.labels import canonical, find
 from rocwise.core.types import Label
 from rocwise.decisions.costs import column_names
 from rocwise.evaluation.choice import Choice
-from rocwise.evaluation.loading import Columns, Input
+from rocwise.evaluation.in_parts.opening import Resources
+from rocwise.evaluation.layout import Layout
+from rocwise.evaluation.loading import Checks, Columns, Input
 from rocwise.evaluation.threshold import Wish, choose
+from rocwise.tables.table import ReadOptions
 
 
 def choose_in_table(
-    source: Input,
+    data: Any,
+    labels: Any,
+    options: ReadOptions,
+    resources: Resources,
     columns: Columns,
     pos_label: Label,
-    checks: tuple[bool | list[str], bool, str],
+    checks: Checks,
     wish: Wish,
     tune_on: str | None,
 ) -> Choice:
@@ -23,8 +30,20 @@ def choose_in_table(
     part, equals, value = (tune_on or "").partition("=")
     if tune_on is not None and not (part and equals):
         raise InputError(f"--tune-on is {quoted(tune_on)}. Write it as COLUMN=VALUE: part=valid.")
-    columns = columns._replace(by=part or (), amounts=column_names(wish.entries))
-    loaded = source.load(columns, pos_label)
+    id, columns = (
+        columns.id,
+        columns._replace(by=part or (), id=None, amounts=column_names(wish.entries)),
+    )
+    if large := resources.source(data, options, columns):
+        from rocwise.evaluation.in_parts.jobs import choose_in_parts, refuse
+
+        refuse(groups=columns.group, labels=labels, tune_on=tune_on)
+        with large as source:
+            found = choose_in_parts(
+                source, lambda one: Layout("binary", one.load(columns, pos_label), {}), checks, wish
+            )
+        return replace(found, column=found.model, inputs=source.paths)
+    loaded = Input(data, options, labels, id).load(columns, pos_label)
     sample, tuning = loaded.checked(*checks), None
     for parts in sample.subgroups.values():
         place = find(canonical(value), parts.classes)

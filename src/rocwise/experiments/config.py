@@ -10,7 +10,7 @@ _TYPES: Types = {
     **dict.fromkeys(["metrics", "ignore", "nominal"], (str, list)),
     **dict.fromkeys(["protocol", "test_data", "label", "groups", "sample_weight", "time"], (str,)),
     **dict.fromkeys(["task", "test", "baseline", "post_hoc", "results"], (str,)),
-    **dict.fromkeys(["encoding", "decimal"], (str,)),
+    **dict.fromkeys(["encoding", "decimal", "scheduler"], (str,)),
     **dict.fromkeys(["folds", "repeats", "max_splits", "random_state", "n_jobs"], (int,)),
     **dict.fromkeys(["test_size", "margin", "claimed_error", "level"], (float,)),
     **dict.fromkeys(["drop_missing", "learning_curve"], (bool,)),

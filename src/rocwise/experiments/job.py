@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+from joblib import parallel_config
 
 from rocwise import __version__
 from rocwise.core.errors import InputError, check_choice, listing, quoted, suggestion
@@ -27,6 +30,7 @@ from rocwise.experiments.sources import Raw, Reading, find_data, read_raw
 from rocwise.experiments.store import opened
 from rocwise.experiments.study import Study
 from rocwise.inference.settings import Settings
+from rocwise.scale.connecting import connected
 from rocwise.stats.ranks import POST_HOC
 from rocwise.tables.table import ReadOptions
 
@@ -64,6 +68,7 @@ def experiment(
     level: float = 0.95,
     random_state: int = 0,
     n_jobs: int | None = None,
+    scheduler: Any = None,
     results: str | PathLike[str] | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
@@ -127,7 +132,11 @@ def experiment(
     )
     inputs = tuple(path for raw in raws.values() for path in raw.paths)
     folder = None if results is None else user_path(results)
-    return run(sets, entrants, asked, post_hoc, n_jobs, folder, notes, inputs)
+    with (
+        connected(scheduler) as client,
+        parallel_config("dask", client=client) if client else nullcontext(),
+    ):
+        return run(sets, entrants, asked, post_hoc, n_jobs, folder, notes, inputs)
 
 
 def read_datasets(

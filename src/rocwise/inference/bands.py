@@ -48,6 +48,7 @@ class Band(Result):
 
 def band(evidence: Evidence, kind: str, simultaneous: bool, settings: Settings) -> Band:
     check_choice("curve", kind, CURVE_AXES)
+    evidence.tally.require(None, "A band")
     sizes = evidence.auc_spread.sizes
     along = {"pr": sizes[1], "gain": sum(sizes), "lift": sum(sizes)}.get(kind, sizes[0])
     x = _GRID[np.minimum(_GRID, 1 - _GRID) * along >= _ROWS_BEYOND]

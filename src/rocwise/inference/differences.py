@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rocwise.core.compile import kernel
 from rocwise.core.sample import Sample
 from rocwise.core.scores import Scores
 from rocwise.core.threads import over_chunks
@@ -113,17 +112,11 @@ def auc_influence(sample: Sample, scores: Scores, rows: Rows, out: Array) -> flo
     if right + wrong:
         centres, scale = gradients.auc_centring(right, wrong, rows.totals)
         over_chunks(
-            lambda x, y: _centre(x, y, centres[0], centres[1], scale), out, sample.is_positive
+            lambda x, y: gradients.centre(x, y, centres[0], centres[1], scale),
+            out,
+            sample.is_positive,
         )
     return ratio_of_sums(parts)
-
-
-@kernel
-def _centre(
-    values: Array, is_positive: Array, negative: float, positive: float, scale: float
-) -> None:
-    for i in range(len(values)):
-        values[i] = (positive - values[i] if is_positive[i] else values[i] - negative) * scale
 
 
 def mcnemar_of(first: Array, second: Array, rows: Rows) -> Contrast:

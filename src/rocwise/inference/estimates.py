@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from rocwise.core.errors import NotExactError
 from rocwise.core.results import Estimate
 from rocwise.inference.auc_intervals import auc_interval, gini_estimate
 from rocwise.inference.evidence import Evidence
@@ -22,6 +23,10 @@ ONE_GROUP = "There is no interval, since all the rows are in one group."
 
 
 def estimate(evidence: Evidence, metric: AnyMetric, settings: Settings) -> Estimate:
+    if not evidence.gives(metric):
+        raise NotExactError(f"The metric {metric.name}")
+    if settings.resamples:
+        evidence.tally.require(None, "The bootstrap")
     if metric is GINI:
         return gini_estimate(estimate(evidence, AUC, settings))
     value = metric.of(evidence.tally)

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from rocwise.core.lazy import lazy
 from rocwise.core.sample import Sample
 from rocwise.core.scores import Scores
-from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
-from rocwise.inference.spread import Rows, Spread, tally_spread, weighted_squares
-from rocwise.metrics.kinds import AnyMetric
+from rocwise.inference.spread import Rows, Spread, tally_spread
+from rocwise.metrics.kinds import AnyMetric, CutMetric
 from rocwise.metrics.of_scores import AUC, GINI
 from rocwise.ranking import gradients
-from rocwise.ranking.spans import added
 from rocwise.ranking.tally import Tally, coarse_starts, squares_by_cell, tally, tally_with_cells
 
 _COARSE_ENTRIES = 1 << 14
@@ -32,6 +31,8 @@ class Evidence:
 
     @classmethod
     def of_scores(cls, sample: Sample, scores: Scores, rows: Rows | None) -> Evidence:
+        if scores.stands_for is not None:
+            return cast(Evidence, scores.stands_for.evidence(rows, scores.restore(scores.keys)))
         if rows is None:
             return cls(tally(sample, scores))
         counted, cells = tally_with_cells(sample, scores)
@@ -80,9 +81,7 @@ class Evidence:
         counted = replace(self.tally, weights=turned(self.tally.weights), squares=squares)
         if self.rows is None or self.cells is None:
             return Evidence(counted)
-        rows = Rows(
-            ~self.rows.is_positive, self.rows.weights, self.rows.are_counts, self.rows.groups
-        )
+        rows = Rows(~self.rows.is_positive, self.rows.design)
         return Evidence(counted, rows, 3 - self.cells)
 
     def alone(self) -> Evidence:
@@ -98,6 +97,9 @@ class Evidence:
             if entries <= _COARSE_ENTRIES
             else self.joined(coarse_starts(entries, _COARSE_ENTRIES))
         )
+
+    def gives(self, metric: AnyMetric) -> bool:
+        return isinstance(metric, CutMetric) or self.tally.holds(metric.detail)
 
     def for_gradient(self, metric: AnyMetric) -> Evidence:
         return self if metric in (AUC, GINI) else self.coarse
@@ -118,20 +120,13 @@ class Evidence:
             return self.rows.spread(value, gradient.ravel()[self.cells])
         own = self.tally
         multipliers = own.weights if own.squares is None else own.squares
-        return tally_spread(value, own, weighted_squares(multipliers, gradient, 0.0, 0.0))
+        return tally_spread(value, own, gradients.weighted_squares(multipliers, gradient, 0.0, 0.0))
 
     @lazy
     def auc_spread(self) -> Spread:
         own, value = self.tally, AUC.of(self.tally)
         if math.isnan(value):
             return tally_spread(value, own, (math.nan, math.nan))
-        if self.is_clustered or own.squares is not None:
+        if self.is_clustered:
             return self.spread_of(value, gradients.auc(own))
-        # A span at a time, so that the gradient of a large tally is never held whole.
-        centres, scale = gradients.auc_centring(*own.pairs, own.totals)
-        parts = parallel_map(
-            lambda span: weighted_squares(span.weights, gradients.placements(span), *centres),
-            own.spans,
-        )
-        negatives, positives = added(parts)
-        return tally_spread(value, own, (negatives * scale**2, positives * scale**2))
+        return tally_spread(value, own, gradients.auc_squares(own))

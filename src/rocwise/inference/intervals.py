@@ -1,20 +1,21 @@
 """Closed-form intervals for any metric. The formulas and their evidence are in docs/methods.md."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from rocwise.core.results import Estimate
+from rocwise.core.types import Array
 from rocwise.inference.distributions import critical_value
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.exact import exact_interval, worth
 from rocwise.inference.settings import Settings
 from rocwise.inference.spread import Spread
-from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric, Metric, RatesMetric
+from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric, Metric, RatesMetric, derivatives
 from rocwise.ranking.tally import Tally, effective_size
 
 _PRIOR_WEIGHT = 10
-_NUDGE = 1e-6
 _LARGE_LOSS = 4.0  # What one unseen row is taken to add to an unbounded sum.
 
 
@@ -59,6 +60,9 @@ def _from_rates(
     rates = [closed_form(evidence, one, one.of(evidence.tally), settings) for one in metric.rates]
     first, second = (rate.value for rate in rates)
 
+    def ratio(at: Array) -> Any:
+        return np.divide(*metric.fraction(metric.counts_at(*at)))
+
     def change(first: float, second: float) -> float:
         return float(np.nan_to_num(metric.at(metric.counts_at(first, second)) - value))
 
@@ -67,7 +71,8 @@ def _from_rates(
         (change(first, rates[1].low), change(first, rates[1].high)),
     ]
     variance = evidence.spread(metric, value).sandwich
-    slopes = change(first + _NUDGE, second) / _NUDGE, change(first, second + _NUDGE) / _NUDGE
+    with np.errstate(all="ignore"):
+        slopes = np.nan_to_num(derivatives(ratio, np.array([first, second]))).tolist()
     if_independent = sum((slope * rate.se) ** 2 for slope, rate in zip(slopes, rates, strict=True))
     factor = math.sqrt(max(variance / if_independent, 1)) if if_independent > 1e-30 else 1.0
     down, up = (factor * math.hypot(*(side(*both, 0) for both in changes)) for side in (min, max))

@@ -93,7 +93,7 @@ def side(measured: Measured, metric: Metric, rows: Rows, added_variance: float =
     spread = spread._replace(squares=(spread.squares[0] + added_variance, 0.0))
     reach = (metric.bounds[1] - metric.bounds[0]) / _rests_on(measured, spread)
     if reach == math.inf:  # An unseen row is taken to be like the most extreme one seen.
-        reach = max(float(np.abs(influence).max()) * rows.totals[0] / rows.sizes[0], _LEAST_REACH)
+        reach = max(rows.largest(influence) * rows.totals[0] / rows.sizes[0], _LEAST_REACH)
     return Side(spread, (reach, 0.0))
 
 

@@ -14,6 +14,7 @@ from rocwise.core.sample import Sample
 from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array
 from rocwise.inference.distributions import critical_value
+from rocwise.inference.moments import Moments, Summed
 from rocwise.ranking.spans import added, class_sums
 from rocwise.ranking.tally import Tally, effective_size
 
@@ -84,31 +85,17 @@ def tally_spread(value: float, tally: Tally, squares: ByClass) -> Spread:
     return Spread(value, squares, tally.sizes, tally.sizes)
 
 
-@summing_kernel
-def weighted_squares(weights: Array, values: Array, negative: float, positive: float) -> ByClass:
-    """By class, the sum over a tally's entries of weight times squared distance from a centre."""
-    w, x = weights.ravel(), values.ravel()
-    negatives = positives = 0.0
-    for i in range(len(weights)):
-        negatives += w[2 * i] * (x[2 * i] - negative) ** 2
-        positives += w[2 * i + 1] * (x[2 * i + 1] - positive) ** 2
-    return negatives, positives
-
-
 class Rows:
     """The rows behind one or more tallies, for variances that the tallies alone cannot give."""
 
-    def __init__(
-        self, is_positive: Array, weights: Array | None, are_counts: bool, groups: Array | None
-    ) -> None:
-        self.is_positive, self.weights = is_positive, weights
-        self.are_counts, self.groups = are_counts, groups
-        self._multipliers = weights
+    def __init__(self, is_positive: Array, design: Design) -> None:
+        self.is_positive, self.design = is_positive, design
+        self.weights, self.groups = weights, groups = design.weights, design.groups
+        self.are_counts, self._multipliers = design.weights_are_counts, weights
         self.sizes = self.totals = self._by_class(weights)
-        if weights is not None and not are_counts:
-            self._multipliers = weights**2
-            squares = self._by_class(self._multipliers)
-            negatives, positives = map(effective_size, self.totals, squares)
+        if (squares := design.squares) is not None:
+            self._multipliers = squares
+            negatives, positives = map(effective_size, self.totals, self._by_class(squares))
             self.sizes = negatives, positives
         self.clusters = 0
         if groups is not None:
@@ -119,13 +106,12 @@ class Rows:
 
     @classmethod
     def of(cls, sample: Sample) -> "Rows":
-        return cls(sample.is_positive, sample.weights, sample.weights_are_counts, sample.groups)
+        return cls(sample.is_positive, sample.design)
 
     @classmethod
     def as_one_class(cls, design: Design) -> "Rows":
         """For the tasks that have no positives and negatives."""
-        none = np.zeros(design.length, np.bool_)
-        return cls(none, design.weights, design.weights_are_counts, design.groups)
+        return cls(np.zeros(design.length, np.bool_), design)
 
     @classmethod
     def if_clustered(cls, sample: Sample) -> "Rows | None":
@@ -133,7 +119,9 @@ class Rows:
 
     def spread(self, value: float, influence: Array) -> Spread:
         """`influence` is the gradient of the value, or of a difference, at each row."""
-        if self._multipliers is None:
+        if isinstance(influence, Summed):
+            negatives, positives = influence.moments.squares
+        elif self._multipliers is None:
             parts = over_chunks(_squares_by_class, influence, self.is_positive)
             negatives, positives = added(parts)
         else:
@@ -143,7 +131,18 @@ class Rows:
 
     def carriers(self, influence: Array) -> float:
         """How many equal parts the variance would have, were it as uncertain as it is."""
-        return effective_size(*_power_sums(influence, self._multipliers, self.are_counts))
+        if isinstance(influence, Summed):
+            return influence.moments.carriers
+        return effective_size(*_power_sums(influence, self._multipliers, self.design.counts))
+
+    def largest(self, influence: Array) -> float:
+        if isinstance(influence, Summed):
+            return influence.moments.largest
+        return float(np.abs(influence).max())
+
+    def moments(self, influence: Array) -> Moments:
+        squares = self.spread(math.nan, influence).squares
+        return Moments(squares, self.carriers(influence), self.largest(influence))
 
     def _clustered(self, independent: Spread, influence: Array) -> Spread:
         sums, weights = self._by_cluster(influence), self.cluster_weights
@@ -204,7 +203,9 @@ def _squares_by_class(values: Array, is_positive: Array) -> tuple[float, float]:
 
 
 @summing_kernel
-def _power_sums(values: Array, multipliers: Array | None, are_counts: bool) -> tuple[float, float]:
+def _power_sums(
+    values: Array, multipliers: Array | None, counts: Array | None
+) -> tuple[float, float]:
     """Of the rows' parts of the variance, and of their squares, scaled so as not to overflow."""
     scale = 1 / max(np.sum(np.abs(values)) / len(values), 1e-300)
     squares = fourths = 0.0
@@ -212,7 +213,7 @@ def _power_sums(values: Array, multipliers: Array | None, are_counts: bool) -> t
         square = (values[i] * scale) ** 2
         part = square if multipliers is None else square * multipliers[i]
         squares += part
-        fourths += part * (square if are_counts else part)
+        fourths += part * (part if counts is None else part / counts[i])
     return squares, fourths
 
 

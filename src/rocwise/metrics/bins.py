@@ -3,12 +3,14 @@
 A bin holds its upper edge but not its lower one, except that the first holds both.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from rocwise.core.errors import InputError, check_choice, quoted
 from rocwise.core.types import Array
+from rocwise.ranking.detail import Detail
 from rocwise.ranking.tally import Tally, effective_size
 
 BINNINGS = ("width", "count")
@@ -32,6 +34,7 @@ def bin_edges(tally: Tally, bins: int, binning: str, low: float = 0, high: float
     shares = np.arange(1, bins) / bins
     if binning == "width":
         return low * (1 - shares) + high * shares
+    tally.require(None, "A table with bins of equal count")
     rising = slice(None, None, 1 if tally.lower_is_positive else -1)
     running = np.cumsum(tally.weights[rising].sum(axis=1))
     rows = (
@@ -50,16 +53,10 @@ def bin_starts(tally: Tally, edges: Array) -> Array:
 
 
 def binned(tally: Tally, edges: Array) -> Bins:
+    tally.require(Detail(cuts=tuple(edges)), "A table with these bins")
     starts = bin_starts(tally, edges)
     weights = tally.joined(starts).weights
-    scored = [
-        np.einsum(
-            "i,ij->",
-            tally.scores[start:stop].astype(np.float64, copy=False),
-            tally.weights[start:stop],
-        )
-        for start, stop in zip(starts, [*starts[1:], None], strict=True)
-    ]
+    scored = [tally.score_sum(slice(*ends)) for ends in pairwise([*starts, None])]
     return Bins(
         starts,
         weights,

@@ -14,6 +14,7 @@ from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
 from rocwise.metrics.at_cut import CUT_METRICS
 from rocwise.metrics.kinds import Counts, CutMetric
+from rocwise.ranking.abridged import Abridged
 from rocwise.ranking.tally import Tally
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ class Curve(Result):
     thresholds: Array
     tp: Array
     fp: Array
+    largest_error: float = 0.0
+    """In either rate, between a point that was left out and the line through the others."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind, **plain(self._columns())}
@@ -59,11 +62,23 @@ def curve(tally: Tally, kind: str, max_points: int | None = None) -> Curve:
     kept: Array | slice = slice(None)
     if max_points is not None and len(tp) > _checked_points(max_points):
         kept = _thin(fp / (negatives or 1) + tp / (positives or 1), max_points)
+    error = _largest_error(tally, fp, tp, kept)
     start = int(kind in ("pr", "lift"))  # Precision is undefined until a row is flagged.
     thresholds, tp, fp = (column[kept][start:] for column in (thresholds, tp, fp))
     counts = Counts(tp, fp, positives - tp, negatives - fp)
     x, y = position(counts, kind)
-    return Curve(kind, x, y, thresholds, tp, fp)
+    return Curve(kind, x, y, thresholds, tp, fp, error)
+
+
+def _largest_error(tally: Tally, fp: Array, tp: Array, kept: Array | slice) -> float:
+    if isinstance(kept, slice) and not isinstance(tally, Abridged):
+        return 0.0
+    cuts = np.arange(len(fp))[kept]
+    skips = np.diff(cuts) > 1
+    if isinstance(tally, Abridged):
+        skips |= tally.is_joined[cuts[:-1]]
+    steps = (np.diff(side[kept])[skips].max(initial=0) / (side[-1] or 1) for side in (fp, tp))
+    return float(max(steps))
 
 
 def position(counts: Counts, kind: str) -> tuple[Array, Array]:

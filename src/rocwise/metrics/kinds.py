@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rocwise.core.types import Array
+from rocwise.ranking.detail import Detail
 from rocwise.ranking.tally import Tally
 
 _STEP = 1e-20
@@ -115,7 +116,7 @@ def _imaginary_identity(size: int) -> Array:
 
 def derivatives(function: Callable[[Array], Any], at: Array) -> Array:
     """For each argument `at[i]`, by an imaginary step: exact, and with no second formula."""
-    step = _STEP * np.abs(at).sum(axis=0)
+    step = _STEP * np.maximum(np.abs(at).sum(axis=0), _STEP**10)
     nudges = np.multiply.outer(_imaginary_identity(len(at)), step)
     return np.asarray(function(at[:, None] + nudges).imag / step)
 
@@ -140,6 +141,8 @@ class ScoreMetric(Metric):
     """From the numbers of negatives and positives, the fewest rows that can decide it."""
     excess: Callable[[Tally, float, float], float] | None = None
     """How far noise alone may raise it (or lower it), given the sizes of the two classes."""
+    detail: Detail | None = None
+    """What an abridged tally must keep to give it. None if it takes every entry."""
 
 
 AnyMetric = CutMetric | ScoreMetric

@@ -10,6 +10,7 @@ from rocwise.core.errors import InputError
 from rocwise.core.types import Array
 from rocwise.metrics.at_cut import CUT_METRICS
 from rocwise.metrics.kinds import Counts, CutMetric, RatesMetric, ScoreMetric, derivatives
+from rocwise.ranking.detail import Detail
 from rocwise.ranking.tally import Tally
 
 _BY_NAME = {metric.name: metric for metric in CUT_METRICS}
@@ -114,6 +115,7 @@ def h_measure(severity_ratio: float | None = None) -> ScoreMetric:
         gradient,
         pools="both classes",
         excess=_hull_optimism,
+        detail=Detail(),
     )
 
 
@@ -148,5 +150,6 @@ COST_METRICS = (
         prevalence_free=True,
         pools="both classes",
         excess=lambda *sample: -_hull_optimism(*sample) / 4,
+        detail=Detail(),
     ),
 )

@@ -14,7 +14,8 @@ from rocwise.core.types import Array
 from rocwise.metrics.bins import Bins, bin_edges, binned
 from rocwise.metrics.kinds import ScoreMetric
 from rocwise.metrics.logistic import fit_logistic, sigmoid
-from rocwise.ranking.spans import class_sums
+from rocwise.ranking.detail import Detail, Summand, Whole
+from rocwise.ranking.spans import Span, class_sums
 from rocwise.ranking.tally import Tally
 
 SMALLEST_PROBABILITY = 2.0**-52
@@ -22,6 +23,7 @@ SMALLEST_PROBABILITY = 2.0**-52
 
 _BINS = 10
 _TRUTH = np.array([0.0, 1.0])
+_EDGES = Detail(cuts=tuple(edge / _BINS for edge in range(1, _BINS)))
 _ANY = (-math.inf, math.inf)
 
 _metric = partial(ScoreMetric, needs_probabilities=True, higher_is_better=False, rests_on=add)
@@ -55,17 +57,18 @@ def _loss(
     def losses(scores: Array, lower_is_positive: bool) -> list[Array]:
         return [loss(side) for side in _both_classes(scores, lower_is_positive)]
 
-    def of(tally: Tally) -> float:
-        def total(scores: Array, weights: Array) -> float:
-            sides = zip(losses(scores, tally.lower_is_positive), weights.T, strict=True)
-            return float(sum(np.einsum("i,i", values, side) for values, side in sides))
+    def of_span(span: Span, whole: Whole) -> float:
+        sides = zip(losses(span.keys, whole.lower_is_positive), span.weights.T, strict=True)
+        return float(sum(np.einsum("i,i", values, side) for values, side in sides))
 
-        return sum(over_chunks(total, tally.scores, tally.weights)) / sum(tally.totals)
+    def of(tally: Tally) -> float:
+        return float(sum(tally.over_spans(summand)) / sum(tally.totals))
 
     def gradient(tally: Tally) -> Array:
         return _of_mean(tally, np.column_stack(losses(tally.scores, tally.lower_is_positive)))
 
-    return _metric(name, title, definition, of, gradient, **more)
+    summand = Summand(name, of_span)
+    return _metric(name, title, definition, of, gradient, detail=Detail((summand,)), **more)
 
 
 def safe_log(probability: Array) -> Array:
@@ -233,6 +236,7 @@ PROBABILITY_METRICS = (
         _ece,
         _ece_gradient,
         excess=_ece_excess,
+        detail=_EDGES,
         aliases=("calibration_error",),
     ),
     _metric(
@@ -242,6 +246,7 @@ PROBABILITY_METRICS = (
         lambda tally: float(np.abs(_tenths(tally)[2]).max()),
         _mce_gradient,
         excess=_mce_excess,
+        detail=_EDGES,
         rests_on=lambda negatives, positives: (negatives + positives) / (2 * _BINS),
     ),
     _metric(
@@ -274,6 +279,7 @@ PROBABILITY_METRICS = (
         bounds=(0.0, math.inf),
         undefined_when="every probability is 0",
         rests_on=lambda _, positives: max(positives, 1),
+        detail=Detail(),
     ),
     _metric(
         "brier_miscalibration",
@@ -282,6 +288,7 @@ PROBABILITY_METRICS = (
         lambda tally: max(BRIER.of(tally) - _isotonic(tally), 0.0),
         lambda tally: BRIER.gradient(tally) - _isotonic_gradient(tally),
         excess=_overfit,
+        detail=BRIER.detail,
     ),
     _metric(
         "brier_discrimination",
@@ -293,6 +300,7 @@ PROBABILITY_METRICS = (
         bounds=(0.0, 0.25),
         excess=_overfit,
         rests_on=lambda negatives, positives: max(min(negatives, positives), 1),
+        detail=Detail(),
     ),
     _metric(
         "brier_uncertainty",
@@ -302,5 +310,6 @@ PROBABILITY_METRICS = (
         _uncertainty_gradient,
         higher_is_better=None,
         bounds=(0.0, 0.25),
+        detail=Detail(),
     ),
 )

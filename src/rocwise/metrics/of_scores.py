@@ -6,7 +6,8 @@ from rocwise.core.errors import InputError
 from rocwise.core.types import Array
 from rocwise.metrics.kinds import ScoreMetric
 from rocwise.ranking import areas, gradients, operating
-from rocwise.ranking.tally import Tally
+from rocwise.ranking.detail import Detail, Mark
+from rocwise.ranking.tally import PAIRS, Tally
 
 # The widest of all gaps needs Kolmogorov's 1.358 where one gap would need 1.96 times 0.5.
 _KS_EXCESS = 1.358 - 0.98
@@ -49,6 +50,7 @@ def partial_auc(
         prevalence_free=True,
         pools="both classes",
         rests_on=rests_on,
+        detail=Detail((areas.area_within(low, high, along_tpr),)),
     )
 
 
@@ -74,6 +76,9 @@ def rate_at(least: float, *, keep_sensitivity: bool, interpolate: bool = False) 
         gradient,
         prevalence_free=True,
         rests_on=rests_on,
+        detail=Detail(
+            marks=(Mark("positives", least) if keep_sensitivity else Mark("negatives", 1 - least),)
+        ),
     )
 
 
@@ -86,6 +91,7 @@ AUC = ScoreMetric(
     aliases=("roc_auc", "auroc", "c_statistic"),
     prevalence_free=True,
     pools="both classes",
+    detail=Detail((PAIRS, gradients.PLACEMENTS)),
 )
 GINI = ScoreMetric(
     "gini",
@@ -97,6 +103,7 @@ GINI = ScoreMetric(
     aliases=("accuracy_ratio", "somers_d"),
     prevalence_free=True,
     pools="both classes",
+    detail=AUC.detail,
 )
 
 RANKING_METRICS = (
@@ -110,6 +117,7 @@ RANKING_METRICS = (
         gradients.ks,
         prevalence_free=True,
         pools="both classes",
+        detail=Detail(),
         excess=lambda _, negatives, positives: (
             _KS_EXCESS * math.sqrt(1 / negatives + 1 / positives)
         ),
@@ -122,5 +130,6 @@ RANKING_METRICS = (
         gradients.average_precision,
         aliases=("ap",),
         pools="negatives",
+        detail=Detail((areas.PRECISIONS,)),
     ),
 )

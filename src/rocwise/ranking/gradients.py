@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from rocwise.core.compile import kernel
+from rocwise.core.compile import kernel, summing_kernel
 from rocwise.core.types import Array
+from rocwise.ranking.detail import Summand, Whole
 from rocwise.ranking.spans import Span
 from rocwise.ranking.tally import Tally
 
@@ -11,6 +12,23 @@ from rocwise.ranking.tally import Tally
 def placements(span: Span) -> Array:
     """For each entry and class, the weight of the other class above it, ties counted half."""
     return _place(span.weights, *span.above)
+
+
+def _placement_moments(span: Span, _: Whole) -> Array:
+    """For each class: the weight, the mean placement, and the squared distances from that mean."""
+    multipliers = span.weights if span.squares is None else span.squares
+    return _moments(multipliers, placements(span))
+
+
+PLACEMENTS = Summand("placements", _placement_moments)
+
+
+def auc_squares(tally: Tally) -> tuple[float, float]:
+    """By class, the rows' squared influence on the AUC. The gradient is never held whole."""
+    centres, scale = auc_centring(*tally.pairs, tally.totals)
+    weights, means, squares = np.transpose(tally.over_spans(PLACEMENTS), (1, 0, 2))
+    negatives, positives = (squares + weights * (means - centres) ** 2).sum(axis=0).tolist()
+    return negatives * scale**2, positives * scale**2
 
 
 def auc_centring(
@@ -90,6 +108,15 @@ def _centred(tally: Tally, values: Array) -> Array:
 
 
 @kernel
+def centre(
+    values: Array, is_positive: Array, negative: float, positive: float, scale: float
+) -> None:
+    """From rows' placements to their influence on the AUC, in place."""
+    for i in range(len(values)):
+        values[i] = (positive - values[i] if is_positive[i] else values[i] - negative) * scale
+
+
+@kernel
 def _place(weights: Array, fp: float, tp: float) -> Array:
     placed = np.empty(weights.shape)
     for i in range(len(weights)):
@@ -99,3 +126,34 @@ def _place(weights: Array, fp: float, tp: float) -> Array:
         fp += negative
         tp += positive
     return placed
+
+
+@summing_kernel
+def _moments(weights: Array, values: Array) -> Array:
+    w, x = weights.ravel(), values.ravel()
+    negatives = positives = negative = positive = 0.0
+    for i in range(len(weights)):
+        negatives, positives = negatives + w[2 * i], positives + w[2 * i + 1]
+        negative += w[2 * i] * x[2 * i]
+        positive += w[2 * i + 1] * x[2 * i + 1]
+    negative, positive = negative / (negatives or 1.0), positive / (positives or 1.0)
+    return np.array(
+        (
+            (negatives, positives),
+            (negative, positive),
+            weighted_squares(weights, values, negative, positive),
+        )
+    )
+
+
+@summing_kernel
+def weighted_squares(
+    weights: Array, values: Array, negative: float, positive: float
+) -> tuple[float, float]:
+    """By class, the sum over a tally's entries of weight times squared distance from a centre."""
+    w, x = weights.ravel(), values.ravel()
+    negatives = positives = 0.0
+    for i in range(len(weights)):
+        negatives += w[2 * i] * (x[2 * i] - negative) ** 2
+        positives += w[2 * i + 1] * (x[2 * i + 1] - positive) ** 2
+    return negatives, positives

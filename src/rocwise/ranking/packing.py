@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rocwise.core.compile import kernel
-from rocwise.core.threads import chunks, over_chunks, parallel_map, thread_count
+from rocwise.core.threads import chunks, is_alone, over_chunks, parallel_map, thread_count
 from rocwise.core.types import Array
 
 CLASS_BIT = 1
@@ -56,7 +56,7 @@ def run_ends(packed: Array, mask: int, places: Array) -> Array:
 
 
 def _sort(packed: Array, threads: int = 0) -> Array:
-    if len(packed) < _SHARED_FROM_ROWS or (threads := threads or thread_count()) == 1:
+    if len(packed) < _SHARED_FROM_ROWS or is_alone() or (threads := threads or thread_count()) == 1:
         packed.sort()
         return packed
     cut = len(packed) * (threads // 2) // threads

@@ -20,6 +20,8 @@ class Span:
     """A row for each key: the weight of its negatives, then of its positives."""
     above: Sequence[float] = (0.0, 0.0)
     """The negative and positive weight at keys higher than these."""
+    squares: Array | None = None
+    """Of sampling weights, as `weights`."""
 
 
 def added(parts: Iterable[tuple[float, float]]) -> tuple[float, float]:

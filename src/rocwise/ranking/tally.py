@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
 from rocwise.core.compile import kernel
-from rocwise.core.errors import InputError
+from rocwise.core.errors import InputError, NotExactError
 from rocwise.core.lazy import lazy
 from rocwise.core.sample import Sample
 from rocwise.core.scores import Scores, read_scores
 from rocwise.core.threads import chunks, parallel_map
 from rocwise.core.types import Array
+from rocwise.ranking.detail import Detail, Summand
 from rocwise.ranking.pooling import pool_spans
 from rocwise.ranking.spans import Span, added, class_sums, pair_sums
 from rocwise.ranking.sweep import concatenate, merge, sweep, sweep_with_rows
+
+PAIRS = Summand("pairs", lambda span, _: pair_sums(span))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +40,30 @@ class Tally:
     @lazy
     def spans(self) -> list[Span]:
         """The tally in pieces for threads to share, with the scores as their keys."""
-        spans = [Span(self.scores[rows], self.weights[rows]) for rows in chunks(len(self.scores))]
+        spans = [self.span(entries) for entries in chunks(len(self.scores))]
         for before, span in pairwise(spans):
             span.above = _through(before)
         return spans
+
+    def span(self, entries: slice, above: Sequence[float] = (0.0, 0.0)) -> Span:
+        squares = None if self.squares is None else self.squares[entries]
+        return Span(self.scores[entries], self.weights[entries], above, squares)
+
+    def over_spans(self, summand: Summand) -> list[Any]:
+        return parallel_map(lambda span: summand.of(span, self), self.spans)
+
+    def score_sum(self, entries: slice) -> float:
+        """Of score times weight."""
+        scores = self.scores[entries].astype(np.float64, copy=False)
+        return float(np.einsum("i,ij->", scores, self.weights[entries]))
+
+    def holds(self, detail: Detail | None) -> bool:
+        """Whether it has this detail or, for None, every entry. Only an abridged one may not."""
+        return True
+
+    def require(self, detail: Detail | None, purpose: str) -> None:
+        if not self.holds(detail):
+            raise NotExactError(purpose)
 
     @lazy
     def totals(self) -> tuple[float, float]:
@@ -61,7 +86,7 @@ class Tally:
     @lazy
     def pairs(self) -> tuple[float, float]:
         """Positive-negative pairs in the right order, and in the wrong order."""
-        return added(parallel_map(pair_sums, self.spans))
+        return added(self.over_spans(PAIRS))
 
     @lazy
     def pooled(self) -> tuple[Array, Array]:
@@ -105,6 +130,8 @@ class Tally:
     def merge(self, *others: Tally) -> Tally:
         """The tally of these tallies' rows together."""
         parts = (self, *others)
+        for part in parts:
+            part.require(None, "A merged result")
         if any(part.lower_is_positive != self.lower_is_positive for part in others):
             raise InputError("Scores that run in opposite directions cannot be merged.")
         kinds = {part.scores.dtype.kind for part in parts}
@@ -162,9 +189,8 @@ def tally_with_cells(sample: Sample, scores: Scores) -> tuple[Tally, Array]:
 
 
 def squares_by_cell(sample: Sample, cells: Array, count: int) -> Array | None:
-    if sample.weights is None or not sample.has_sampling_weights:
-        return None
-    return np.bincount(cells, sample.weights**2, count).reshape(-1, 2)
+    squares = sample.design.squares
+    return None if squares is None else np.bincount(cells, squares, count).reshape(-1, 2)
 
 
 def join(spans: list[Span], scores: Scores) -> Tally:
@@ -176,7 +202,7 @@ def join(spans: list[Span], scores: Scores) -> Tally:
         step = -(-len(spans) // len(chunks(firsts[-1])))
         edges = pairwise([*firsts[:-1:step], firsts[-1]])
         vars(found)["spans"] = [
-            Span(found.scores[start:stop], found.weights[start:stop], span.above)
+            found.span(slice(start, stop), span.above)
             for (start, stop), span in zip(edges, spans[::step], strict=True)
         ]
         vars(found)["totals"] = _through(spans[-1])

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from rocwise.core.errors import InputError, counted, listing, quoted
+from rocwise.core.errors import InputError, NoRowsError, counted, listing, quoted
 from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
 from rocwise.tables.arff_header import TOKEN, Attribute, read_attributes, unquote
 from rocwise.tables.document import Document
 from rocwise.tables.limits import check_cells, check_line
 from rocwise.tables.numbers import Converter
-from rocwise.tables.table import NoRowsError, ReadOptions, Request, Role, Table, select
+from rocwise.tables.table import ReadOptions, Request, Role, Table, select
 
 _MISSING = "?"
 _NOT_PLAIN = r"[\s{}%]|^$|^,|,$|,,"

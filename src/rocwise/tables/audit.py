@@ -4,7 +4,7 @@ Asked for some columns only, Polars does not notice a row with too many fields, 
 quotes (5" disk) as joining rows. Either would give a wrong result in silence.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
@@ -19,6 +19,7 @@ from rocwise.tables.document import Document
 from rocwise.tables.limits import MAX_LINE_BYTES, check_line
 
 _PIECE_BYTES = 1 << 18
+_MOST_LINES_SINGLY = 32
 _WORD = 64
 _NEWLINE, _RETURN, _QUOTE, _SPACE, _POINT = b'\n\r" .'
 _EMPTY, _SHORT, _LONG = 1, 2, 3
@@ -55,7 +56,7 @@ def audit(document: Document, start: Mark, separator: str, width: int) -> Audit:
     state, odd = np.zeros(3, np.int64), np.empty((0, 2), np.int64)
     with document.open() as file:
         file.seek(offset)
-        for piece, size in _pieces(file):
+        for piece, size in _pieces(file, lambda: bool(state[0])):
             if size > MAX_LINE_BYTES and _RETURN not in piece:
                 last_start = piece.rfind(_NEWLINE, 0, size - 1) + 1
                 check_line(
@@ -79,11 +80,17 @@ def audit(document: Document, start: Mark, separator: str, width: int) -> Audit:
     return found
 
 
-def _pieces(file: IO[bytes]) -> Iterator[tuple[bytearray, int]]:
-    """Whole lines, in one buffer that has over a word of zeros after them, and their size."""
-    buffer = bytearray(_PIECE_BYTES)
-    while size := file.readinto(memoryview(buffer)[:_PIECE_BYTES]):  # type: ignore[attr-defined]
-        rest = file.readline(MAX_LINE_BYTES + 1)
+def _pieces(file: IO[bytes], is_in_quotes: Callable[[], bool]) -> Iterator[tuple[bytearray, int]]:
+    """Whole lines, in one buffer that has over a word of zeros after them, and their size.
+
+    From within quotes a few single lines follow, so that a piece soon ends where a row does.
+    """
+    buffer, singly = bytearray(_PIECE_BYTES), 0
+    while True:
+        singly = (singly + 1) % _MOST_LINES_SINGLY * is_in_quotes()
+        if not (size := file.readinto(memoryview(buffer)[: 1 if singly else _PIECE_BYTES])):  # type: ignore[attr-defined]
+            return
+        rest = b"" if singly and buffer[0] == _NEWLINE else file.readline(MAX_LINE_BYTES + 1)
         tail = rest + bytes(_WORD + 1)
         if size + len(tail) > len(buffer):
             buffer = buffer[:size] + bytes(2 * len(tail))

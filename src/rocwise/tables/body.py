@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from rocwise.core.errors import InputError, counted, listing, quoted
+from rocwise.core.errors import InputError, NoRowsError, counted, listing, quoted
 from rocwise.core.results import Note
 from rocwise.core.types import Array
 from rocwise.tables.header import Row, filled, is_data
 from rocwise.tables.non_data import MAYBE_TOTALS, RowJudge
 from rocwise.tables.numbers import Converter, Habits, largest_size
-from rocwise.tables.table import Column, NoRowsError, ReadOptions, Role, Table
+from rocwise.tables.table import Column, ReadOptions, Role, Table
 
 _MOST_FOOTER_ROWS = 30
 _ROWS_TO_TRUST_A_SUM = 10
@@ -41,6 +41,8 @@ class Body(NamedTuple):
     habits: Callable[[], Habits]
     numbers: dict[int, pl.Series]
     """By position, the values of cells that the file stores as numbers."""
+    first_row: int = 0
+    """How many rows lie in earlier pieces of the file."""
 
 
 def read_body(body: Body, columns: Sequence[Column], options: ReadOptions) -> tuple[Table, Array]:
@@ -62,7 +64,7 @@ def read_body(body: Body, columns: Sequence[Column], options: ReadOptions) -> tu
     def locate(index: int) -> str:
         row = index + int(np.searchsorted(kept_before, index, side="right"))
         place = f"{body.unit} {body.number(row):,} of {body.source}"
-        return place if body.unit == "row" else f"row {index + 1:,} ({place})"
+        return place if body.unit == "row" else f"row {body.first_row + index + 1:,} ({place})"
 
     def data(cells: pl.Series) -> pl.Series:
         if not len(skipped) or skipped[0] == height - len(skipped):

@@ -39,10 +39,8 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
     head = document.head()
     if any(line.endswith("\r") for line in head):
         return read_delimited(with_line_feeds(document), request, options)
-    dialect = find_dialect(head, request, document.name)
+    dialect, start = locate_body(document, head, request)
     columns = select(request, dialect.header, document.name, options)
-    offset = document.bom_size() + len("".join(head[: dialect.body_line]).encode())
-    start = Mark(0, offset, dialect.body_line + 1)
     usual = cache(partial(habits, dialect.sample, dialect.separator))
     if options.decimal is not None:
         decimal_comma = points_may_group = DECIMAL_MARKS[options.decimal] == ","
@@ -78,6 +76,7 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
         number=rows.line,
         habits=usual,
         numbers={},
+        first_row=document.first_row,
     )
     if not shape.ends_in_newline and rows.count - 1 in short[-1:] and rows.is_cut_off(short):
         raise rows.truncated()
@@ -91,6 +90,12 @@ def read_delimited(document: Document, request: Request, options: ReadOptions) -
     if len(short := np.setdiff1d(short, skipped)):
         table.notes.append(rows.short_note(short))
     return table
+
+
+def locate_body(document: Document, head: list[str], request: Request) -> tuple[Dialect, Mark]:
+    dialect = find_dialect(head, request, document.name)
+    offset = document.bom_size() + len("".join(head[: dialect.body_line]).encode())
+    return dialect, Mark(0, offset, document.first_line + dialect.body_line + 1)
 
 
 def _typed_cells(

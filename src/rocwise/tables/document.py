@@ -8,7 +8,7 @@ import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,13 +25,20 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _PIECE_BYTES = 1 << 22
 _HEAD_LINES, _FEWEST_HEAD_LINES, _HEAD_CHARACTERS = 1000, 40, 1 << 17
 
+Partition = tuple[tuple[str, str], ...]
+"""Columns and values from folder names such as outcome=Poor, below a folder that was named."""
+
 
 @dataclass(frozen=True)
 class Document:
     name: str
     content: Path | bytes
-    partition: tuple[tuple[str, str], ...] = ()
-    """Columns and values from folder names such as outcome=Poor, below a folder that was named."""
+    partition: Partition = ()
+    first_row: int = 0
+    first_line: int = 0
+    """With `first_row`, how many of the file's lie before this piece of it."""
+    rows: int | None = None
+    """Of a Parquet file, how many are in this piece."""
 
     def open(self) -> IO[bytes]:
         return (
@@ -50,11 +57,11 @@ class Document:
         try:
             return data.decode(encoding or "utf-8").removeprefix("\ufeff")
         except UnicodeError as error:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            line = self.first_line + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise not_text(f"Line {line:,} of {self.name}", encoding) from None
 
     def rewritten(self, text: str) -> "Document":
-        return Document(self.name, text.encode(errors="replace"))
+        return replace(self, content=text.encode(errors="replace"))
 
     def lines(self) -> Iterator[str]:
         """The lines of a UTF-8 document, with their ends, of whichever kind."""
@@ -82,6 +89,38 @@ class Document:
 
     def bom_size(self) -> int:
         return len(codecs.BOM_UTF8) * (self.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some rows of a file, or all of them, not yet opened."""
+
+    name: str
+    path: Path
+    partition: Partition = ()
+    first_row: int = 0
+    first_line: int = 0
+    rows: int | None = None
+    extent: tuple[int, int, int] | None = None
+    """Of a text file, in bytes: where its header ends, and where these rows start and stop."""
+
+    def open(self) -> Document:
+        content: Path | bytes = self.path
+        if self.extent is not None:
+            with self.path.open("rb") as file:
+                header, start, stop = self.extent
+                content = file.read(header)
+                file.seek(start)
+                content += file.read(stop - start)
+        elif self.rows is None:
+            content = open_document(self.path).content
+        return Document(
+            self.name, content, self.partition, self.first_row, self.first_line, self.rows
+        )
+
+
+def is_packed(start: bytes) -> bool:
+    return start.startswith(tuple(_UNPACKERS))
 
 
 def open_document(path: Path) -> Document:

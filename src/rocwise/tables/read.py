@@ -13,16 +13,14 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from rocwise.core.errors import InputError, listing, quoted, suggestion
+from rocwise.core.errors import InputError, NoRowsError, listing, quoted, suggestion
 from rocwise.core.files import user_path
 from rocwise.core.labels import folded
 from rocwise.tables import weka
-from rocwise.tables.document import STANDARD_INPUT, Document, open_document
+from rocwise.tables.document import STANDARD_INPUT, Document, Partition, Piece, open_document
 from rocwise.tables.formats import recognise
 from rocwise.tables.frames import frame_header, read_frame
-from rocwise.tables.table import HeaderFound, NoRowsError, ReadOptions, Request, Table
-
-Partition = tuple[tuple[str, str], ...]
+from rocwise.tables.table import HeaderFound, ReadOptions, Request, Table
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -32,11 +30,15 @@ class Reader:
 
     def __init__(self, data: Any, options: ReadOptions) -> None:
         self._data, self._options = data, options
-        found = _input_files(data)
+        found = input_files(data)
         self.paths = tuple(found)
         self._files = []
+        if isinstance(data, Piece):
+            self.paths = (data.path,)
+            with reading(Document(data.name, data.path)):
+                self._files.append(recognise(data.open(), options.encoding))
         for path, partition in found.items():
-            with _reading(Document(str(path), path)):
+            with reading(Document(str(path), path)):
                 document = replace(open_document(path), partition=partition)
                 self._files.append(recognise(document, options.encoding))
 
@@ -50,7 +52,7 @@ class Reader:
         tables = {}
         for document, read in self._files:
             # Among several files, one with no rows is an empty part.
-            with _reading(document), suppress(*[NoRowsError] * (len(self._files) > 1)):
+            with reading(document), suppress(*[NoRowsError] * (len(self._files) > 1)):
                 table = read(document, request, self._options)
                 if not len(table.columns[0]):
                     raise NoRowsError(f"{document.name} has column names but no rows of data.")
@@ -65,7 +67,7 @@ class Reader:
             return frame_header(self._data)
         document, read = self._files[0]
         try:
-            with _reading(document):
+            with reading(document):
                 return read(document, likely, replace(self._options, header_only=True)).names
         except HeaderFound as found:
             return list(found.names)
@@ -75,11 +77,11 @@ class Reader:
             return None
         if self._files[1:]:
             raise InputError("WEKA's predictions have no row ids to pair. Give one file at a time.")
-        with _reading(self._files[0][0]):
+        with reading(self._files[0][0]):
             return weka.read_predictions(self._files[0][0])
 
 
-def _input_files(data: Any) -> dict[Path, Partition]:
+def input_files(data: Any) -> dict[Path, Partition]:
     """The files that `data` names, if it names any."""
     names = data if isinstance(data, list | tuple) else [data]
     if not names or not all(isinstance(name, str | PathLike) for name in names):
@@ -100,7 +102,7 @@ def _partition(part: Path) -> Partition:
 
 
 def _expand(path: Path) -> dict[Path, Partition]:
-    with _reading(Document(str(path), path)):
+    with reading(Document(str(path), path)):
         if path.is_dir():
             # Writers keep their markers and unfinished parts under names like _SUCCESS and .crc.
             parts = [
@@ -124,7 +126,7 @@ def _expand(path: Path) -> dict[Path, Partition]:
 
 
 @contextmanager
-def _reading(document: Document) -> Iterator[None]:
+def reading(document: Document) -> Iterator[None]:
     try:
         yield
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

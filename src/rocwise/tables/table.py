@@ -74,10 +74,6 @@ class Table:
     """With `separator`, how the file writes its table, for writing another like it."""
 
 
-class NoRowsError(InputError):
-    pass
-
-
 class NoSuchColumnError(InputError):
     name = ""
 

@@ -59,17 +59,21 @@ def of_aucs(model: Classes, mean: Mean, note: str | None = None) -> Measured:
     if math.isnan(mean.value) or not model.with_influence:
         return Measured(mean.value, note=note)
     sizes = model.totals * model.rows_per_weight
-    rows = sizes.sum()
 
     def influence() -> Array:
         if model.design.groups is not None:
             return mean.gradient
-        factors = np.sqrt(np.maximum(sizes, 2) / np.maximum(sizes - 1, 1) * (rows - 1) / rows)
-        return np.asarray(mean.gradient * factors[model.truth])
+        return np.asarray(mean.gradient * delong_factors(model)[model.truth])
 
     present = sizes[sizes > 0]
     deciding = combined(np.full(len(present), 1 / len(present)), present)
     return Measured(mean.value, influence, rests_on=deciding, note=note)
+
+
+def delong_factors(model: Classes) -> Array:
+    sizes = model.totals * model.rows_per_weight
+    rows = sizes.sum()
+    return np.asarray(np.sqrt(np.maximum(sizes, 2) / np.maximum(sizes - 1, 1) * (rows - 1) / rows))
 
 
 def of_splits(model: Classes, mean: Mean, code: Code) -> Measured:
@@ -86,7 +90,7 @@ def of_splits(model: Classes, mean: Mean, code: Code) -> Measured:
     return of_aucs(model, mean, f"{sampled} {note}" if note else sampled)._replace(sample=errors)
 
 
-def _over_classes(model: Classes, mean: Mean) -> Measured:
+def over_classes(model: Classes, mean: Mean) -> Measured:
     absent = int(np.count_nonzero(model.totals == 0))
     return of_aucs(model, mean, left_out(absent, len(model.names), "classes"))
 
@@ -144,6 +148,7 @@ def top_k_accuracy(k: float) -> TaskMetric:
             model.once("ahead", lambda: model.table.ahead_of(model.truth)) < min(k, 1 << 14)
         ),
         needs="scores",
+        is_of_means=True,
     )
 
 
@@ -174,7 +179,7 @@ CLASS_METRICS = Registry(
             "hand_till_auc",
             "Hand-Till AUC",
             "The mean AUC over all pairs of classes, each pair scored by either class in turn",
-            lambda model: _over_classes(model, hand_till(model)),
+            lambda model: over_classes(model, hand_till(model)),
             aliases=("hand_till", "ovo_auc", "ovo"),
         ),
         _auc(
@@ -188,7 +193,7 @@ CLASS_METRICS = Registry(
             "ovr_auc",
             "One-vs-rest AUC",
             "The plain mean of each class's AUC against the rest",
-            lambda model: _over_classes(model, against_rest(model)),
+            lambda model: over_classes(model, against_rest(model)),
             aliases=("ovr", "ovr_auc_macro", "ovr_macro", "auc_macro"),
         ),
         *(
@@ -254,13 +259,14 @@ CLASS_METRICS = Registry(
             ),
             "calls",
         ),
-        _as_binary("log_loss", LOG_LOSS.definition, _log_loss, "probabilities"),
+        _as_binary("log_loss", LOG_LOSS.definition, _log_loss, "probabilities", is_of_means=True),
         _as_binary(
             BRIER.name,
             "The mean of the squared errors of the probabilities, summed over the classes",
             lambda model: model.mean(lambda: model.table.squared_errors(model.truth)),
             "probabilities",
             bounds=(0.0, 2.0),
+            is_of_means=True,
         ),
         _as_binary(
             "ece",

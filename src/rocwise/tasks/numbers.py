@@ -14,6 +14,7 @@ from rocwise.inference.measured import Measured
 from rocwise.metrics.registry import Family, Registry
 from rocwise.tasks.predictions import Predictions, TaskMetric
 
+_ROUNDING = 4e-15  # Of a mean of equal numbers.
 _DENSITY_REACH = 2  # In standard errors of the median's rank.
 
 
@@ -58,17 +59,17 @@ def _ratio(top: Measured, bottom: Measured, factor: float, offset: float = 0.0) 
 
 def _r2(model: Numbers) -> Measured:
     centre = model.average(model.true_values())
-    variance = model.mean(lambda: np.square(model.true_values() - centre))
-    if not (variance.value and np.ptp(model.truth)):
+    variance, mse = model.mean(lambda: np.square(model.true_values() - centre)), model.measure(MSE)
+    if variance.value <= (_ROUNDING * centre) ** 2:
         return Measured(math.nan)
-    return _ratio(model.measure(MSE), variance, -1, 1)
+    return _ratio(mse, variance, -1, 1)
 
 
 def _mae_over_mean(model: Numbers) -> Measured:
-    mean = model.mean(model.true_values)
-    if abs(mean.value) <= 1e-12 * float(np.abs(model.truth).max()):
+    mean, mae = model.mean(model.true_values), model.measure(MAE)
+    if abs(mean.value) <= 1e-12 * model.average(np.abs(model.true_values())):
         return Measured(math.nan)
-    return _ratio(model.measure(MAE), mean, math.copysign(1, mean.value))
+    return _ratio(mae, mean, math.copysign(1, mean.value))
 
 
 def _median_error(model: Numbers) -> Measured:
@@ -113,10 +114,11 @@ def within(low: float, high: float) -> TaskMetric:
         f"Within {low:g} to {high:g} times",
         f"The share of predictions from {low:g} to {high:g} times the truth, ends included",
         measure,
+        is_of_means=True,
     )
 
 
-_error = partial(TaskMetric, higher_is_better=False, bounds=(0.0, math.inf))
+_error = partial(TaskMetric, higher_is_better=False, bounds=(0.0, math.inf), is_of_means=True)
 
 MAE = _error("mae", "MAE", "The mean absolute error", _mae, aliases=("mean_absolute_error",))
 MSE = _error("mse", "MSE", "The mean squared error", _mse, aliases=("mean_squared_error",))
@@ -134,6 +136,7 @@ NUMBER_METRICS = Registry(
             bounds=(-math.inf, 1.0),
             aliases=("r_squared", "r²"),
             undefined_when="the truth is constant",
+            is_of_means=True,
         ),
         _error(
             "median_error",
@@ -141,6 +144,7 @@ NUMBER_METRICS = Registry(
             "The median absolute error",
             _median_error,
             aliases=("median_absolute_error", "medae"),
+            is_of_means=False,
         ),
         TaskMetric(
             "bias",
@@ -150,6 +154,7 @@ NUMBER_METRICS = Registry(
             higher_is_better=None,
             bounds=(-math.inf, math.inf),
             aliases=("mean_error",),
+            is_of_means=True,
         ),
         _error(
             "mae_over_mean",

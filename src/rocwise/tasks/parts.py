@@ -51,8 +51,8 @@ class Parts(Predictions):
 
     @lazy
     def cell_squares(self) -> Array | None:
-        weights = None if self.design.weights_are_counts else self.design.weights
-        return None if weights is None else self.cell_sums(weights**2)
+        squares = self.design.squares
+        return None if squares is None else self.cell_sums(squares)
 
     def evidence(self, part: int, of_cut: bool, with_rows: bool = False) -> Evidence:
         with_rows |= self.design.groups is not None

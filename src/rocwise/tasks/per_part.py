@@ -27,7 +27,8 @@ def per_part(
 
     def one(part: int) -> tuple[dict[str, Estimate], Extra | None]:
         evidence = {of_cut: parts.evidence(part, of_cut) for of_cut in kinds}
-        found = {m.name: estimate(evidence[isinstance(m, CutMetric)], m, settings) for m in metrics}
+        basis = {metric: evidence[isinstance(metric, CutMetric)] for metric in metrics}
+        found = {m.name: estimate(own, m, settings) for m, own in basis.items() if own.gives(m)}
         scores = evidence.get(False)
         return found, also(scores) if also and scores and all(scores.tally.totals) else None
 

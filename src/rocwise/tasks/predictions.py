@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
@@ -33,6 +33,20 @@ class TaskMetric(Metric):
     measure: Callable[[Any], Measured]
     _: KW_ONLY
     needs: Need = "nothing"
+    is_of_means: bool = False
+    """Whether it sees the rows only through `average`, and asks for every mean whatever it gets."""
+
+
+@dataclass
+class Pool:
+    """Lets one part of the rows answer with the means of them all, once those are known."""
+
+    known: Sequence[float] = ()
+    own: list[float] = field(default_factory=list)
+
+    def in_place_of(self, mean: float) -> float:
+        self.own.append(mean)
+        return self.known[len(self.own) - 1] if self.known else mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +57,7 @@ class Predictions:
     _: KW_ONLY
     with_influence: bool = True
     """Without it, the metrics for which it is costly give values alone."""
+    pool: Pool | None = None
     _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     def has(self, need: Need) -> bool:
@@ -65,8 +80,11 @@ class Predictions:
         """What is kept refers back to this object, and would wait for the garbage collector."""
         self._kept.clear()
 
+    def gives(self, metric: TaskMetric) -> bool:
+        return self.has(metric.needs)
+
     def able(self, metrics: Iterable[TaskMetric]) -> list[TaskMetric]:
-        return list({one.name: one for one in metrics if self.has(one.needs)}.values())
+        return list({one.name: one for one in metrics if self.gives(one)}.values())
 
     @lazy
     def rows(self) -> Rows:
@@ -78,7 +96,8 @@ class Predictions:
 
     def average(self, values: Array) -> float:
         weights = self.design.weights
-        return float(values.mean() if weights is None else np.average(values, weights=weights))
+        own = float(values.mean() if weights is None else np.average(values, weights=weights))
+        return own if self.pool is None else self.pool.in_place_of(own)
 
     def mean(self, values: Callable[[], Array]) -> Measured:
         """The mean of a number for each row, which is computed again rather than kept."""

@@ -29,7 +29,7 @@ def leading(model: Predictions) -> list[TaskMetric]:
     """In order of preference. Two models are compared by the first that both have."""
     first = model.first if isinstance(model, Outputs) else model
     if isinstance(first, Classes):
-        names = ["vus", *["ecoc_auc", "hand_till_auc"] * first.has("scores"), "accuracy"]
+        names = ["vus", *["ecoc_auc", "hand_till_auc", "ovr_auc"] * first.has("scores"), "accuracy"]
     else:
         names = ["auc_macro", "f1_macro"] if isinstance(first, LabelSets) else ["mae"]
     return model.able(task_metrics(names, model))

@@ -1,0 +1,1 @@
+"""Sharing out more rows than memory holds, on one machine or many. It has no statistics."""
