@@ -22,6 +22,7 @@ lint: $(VENV)/installed-lint
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.scale
 
 simulate: $(VENV)/installed
 	$(BIN)/python -m benchmarks.auc_simulation

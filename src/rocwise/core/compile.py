@@ -36,7 +36,12 @@ def summing_kernel(function: Function) -> Function:
 def linked_kernel(function: Function, **options: Any) -> Function:
     """A kernel that may call those of its whole package, and is compiled anew when any changes."""
     function.__qualname__ += f"_{_stamp(Path(function.__code__.co_filename).parent):x}"
-    return kernel(function, **options)
+    return kernel(function, **{"_nrt": True} | options)
+
+
+def linked_lean_kernel(function: Function) -> Function:
+    """One that makes no array, and so need count no references. That halves the cost of a call."""
+    return linked_kernel(function, _nrt=False)
 
 
 def linked_summing_kernel(function: Function) -> Function:

@@ -13,6 +13,7 @@ WORTHWHILE_FROM_ROWS = 1 << 13
 _MAX_DISTINCT = 1 << 14
 _SLOT_BITS = 16
 _TRIAL_ROWS, _TRIAL_DISTINCT = 1024, 1000
+_HASHED_AT_ONCE = 256
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
@@ -31,13 +32,13 @@ def count_few(
     """The counts of each chunk of rows, or None if one has many distinct keys."""
 
     def count(rows: slice) -> Counted | None:
-        distinct, sums = np.empty(_MAX_DISTINCT), np.empty((_MAX_DISTINCT, 2))
+        distinct, sums = np.empty(_MAX_DISTINCT + 1), np.empty((_MAX_DISTINCT + 1, 2))
         cells = np.empty((rows.stop - rows.start) * with_cells, np.uint32)
         row_weights = None if weights is None else weights[rows]
         entries = _count(keys[rows], is_positive[rows], row_weights, distinct, sums, cells)
         if entries < 0:
             return None
-        return Counted(rows, distinct[:entries].copy(), sums[:entries].copy(), cells)
+        return Counted(rows, distinct[1 : entries + 1].copy(), sums[1 : entries + 1].copy(), cells)
 
     if count(slice(0, _TRIAL_ROWS)) is None:
         return None
@@ -55,23 +56,34 @@ def _count(
     sums: Array,
     cells: Array,
 ) -> int:
-    slots = np.zeros(1 << _SLOT_BITS, np.uint16)  # An entry's number plus one, or 0 if free.
-    known, flat = distinct.view(np.uint64), sums.ravel()
-    count = 0
-    for i in range(len(keys)):
-        bits = np.float64(keys[i] + 0.0).view(np.uint64)
-        mixed = (bits ^ bits >> np.uint64(32)) * np.uint64(_GOLDEN_RATIO)
-        slot = np.uint16(mixed >> np.uint64(64 - _SLOT_BITS))
-        while slots[slot] and known[np.uint16(slots[slot] - 1)] != bits:
-            slot = np.uint16(slot + 1)
-        if not slots[slot]:
-            if count == _MAX_DISTINCT or (count == _TRIAL_DISTINCT and i < _TRIAL_ROWS):
-                return -1
-            known[count], sums[count, 0], sums[count, 1] = bits, 0.0, 0.0
-            count += 1
-            slots[slot] = count
-        cell = np.uint32(2 * (slots[slot] - 1) + is_positive[i])
-        flat[cell] += 1.0 if weights is None else weights[i]
-        if len(cells):
-            cells[i] = cell
+    """Entries are numbered from 1. Entry 0 is that of a free slot, and matches no key."""
+    slots, known, flat = (
+        np.zeros(1 << _SLOT_BITS, np.uint16),
+        distinct.view(np.uint64),
+        sums.ravel(),
+    )
+    bits, hashes = np.empty(_HASHED_AT_ONCE, np.uint64), np.empty(_HASHED_AT_ONCE, np.uint16)
+    count, distinct[0] = 0, np.nan
+    for start in range(0, len(keys), _HASHED_AT_ONCE):
+        some, classes = keys[start:][:_HASHED_AT_ONCE], is_positive[start:].view(np.uint8)
+        for i in range(len(some)):  # On its own, this loop takes vector instructions.
+            bits[i] = np.float64(some[i] + 0.0).view(np.uint64)
+            mixed = (bits[i] ^ bits[i] >> np.uint64(32)) * np.uint64(_GOLDEN_RATIO)
+            hashes[i] = np.uint16(mixed >> np.uint64(64 - _SLOT_BITS))
+        for i in range(len(some)):
+            entry = slots[hashes[i]]
+            if known[entry] != bits[i]:
+                slot = hashes[i]
+                while slots[slot] and known[slots[slot]] != bits[i]:
+                    slot = np.uint16(slot + 1)
+                if not slots[slot]:
+                    if count == _MAX_DISTINCT or (count == _TRIAL_DISTINCT and start < _TRIAL_ROWS):
+                        return -1
+                    count += 1
+                    slots[slot], known[count], sums[count] = count, bits[i], 0.0
+                entry = slots[slot]
+            cell = np.uint32(2 * entry + classes[i])
+            flat[cell] += 1.0 if weights is None else weights[np.uint64(start + i)]
+            if len(cells):
+                cells[np.uint64(start + i)] = cell - 2
     return count

@@ -26,9 +26,9 @@ class Budget(NamedTuple):
     """How many bytes may wait in memory before they go to disk."""
 
     @classmethod
-    def of(cls, memory: int, rows: int, bytes_per_row: int) -> "Budget":
+    def of(cls, memory: int, rows: int, bytes_per_row: float) -> "Budget":
         usable = max(memory - _OF_THE_PROCESS, memory // 8)
-        at_once = usable * 9 // 10 // bytes_per_row
+        at_once = int(0.9 * usable / bytes_per_row)
         wanted = max(min(at_once // min(thread_count(), 2), _MOST_ROWS), _FEWEST_ROWS)
         size = 1 << (max(wanted, 2 * rows // _PARTS_WANTED_AT_MOST).bit_length() - 1)
         return cls(

@@ -16,9 +16,10 @@ def scan_parquet(document: Document) -> pl.LazyFrame:
 
 def read_parquet(document: Document, request: Request, options: ReadOptions) -> Table:
     scan = scan_parquet(document)
-    stored = scan.collect_schema()
-    added = [pl.lit(value).alias(key) for key, value in document.partition if key not in stored]
-    scan = scan.select(*added, pl.all())
+    if document.partition:
+        stored = scan.collect_schema()
+        added = [pl.lit(value).alias(key) for key, value in document.partition if key not in stored]
+        scan = scan.select(*added, pl.all())
     if not request:  # pandas stores its index last, where the label is expected.
         with document.open() as file:
             described = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))

@@ -8,16 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_kernel, linked_lean_kernel
 from rocwise.core.types import Array
 from rocwise.trees.cuts import PLACE
 
 
-@linked_kernel
+@linked_lean_kernel
 def summarise(rows: Array, classes: int, stats: Array) -> None:
     for i in range(len(stats)):
         stats[i] = 0.0
-    if classes:
+    if classes == 2:  # In registers, no sum waits for the one before it to be stored.
+        zeros = ones = 0.0
+        for i in range(len(rows)):
+            zeros, ones = zeros + rows[i, 1] * (1 - rows[i, 0]), ones + rows[i, 1] * rows[i, 0]
+        stats[0], stats[1] = zeros, ones
+    elif classes:
         for i in range(len(rows)):
             stats[np.uint32(np.int32(rows[i, 0]))] += rows[i, 1]
     elif len(rows):
@@ -31,7 +36,7 @@ def summarise(rows: Array, classes: int, stats: Array) -> None:
         stats[0], stats[1], stats[2] = weight, mean, squares
 
 
-@linked_kernel
+@linked_lean_kernel
 def add_share(stats: Array, other: Array, share: float, classes: int) -> None:
     if classes:
         for label in range(classes):
@@ -110,17 +115,20 @@ def two_way_lists(
 
 @linked_kernel
 def _parted(lists: Array, kept: Array, middle: int, places: Array) -> tuple[Array, Array]:
-    """With no row missing, one write is enough. The second branch's places are kept inverted."""
+    """With no row missing, one write is enough. `places` become each row's move and side."""
     length, out = len(places), np.empty(len(kept) * len(places), np.int64)
     for i in range(length):
-        places[i] = places[i] if places[i] < middle else ~(places[i] - middle)
-    left, right = 0, len(kept) * middle
+        is_second = places[i] >= middle
+        places[i] = (places[i] - is_second * middle - i) * 2 + is_second
+    left, right = np.uint64(0), np.uint64(len(kept) * middle)
     for attribute in kept:
-        for entry in lists[attribute * length : (attribute + 1) * length]:
-            place = np.int64(places[np.uint64(entry & PLACE)])
-            side: Any = place >> 63
-            out[np.uint64(left ^ ((left ^ right) & side))] = entry & ~PLACE | (place ^ side)
-            left, right = left + 1 + side, right - side
+        first = np.uint64(attribute * length)
+        for i in range(length):
+            entry = lists[first + np.uint64(i)]
+            move = np.int64(places[np.uint64(entry & PLACE)])
+            side: Any = np.uint64(move & 1)
+            out[left ^ ((left ^ right) & (np.uint64(0) - side))] = entry + (move >> 1)
+            left, right = left + (np.uint64(1) - side), right + side
     return out[:left], out[left:]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_kernel, linked_lean_kernel
 from rocwise.core.types import Array
 from rocwise.trees.criteria import SQUARED, Growth, total_impurity, x_log_x
 from rocwise.trees.cuts import MISSING, PLACE, best_cut
@@ -24,18 +24,18 @@ _NEARLY_AVERAGE, _LEAST_RATIO = 1e-3, 1e-6
 _MANY_VALUES = 0.3
 
 
-@linked_kernel
+@linked_lean_kernel
 def slack_of(stats: Array, growth: Growth) -> float:
     return _TIED * total_impurity(stats, growth.criterion)
 
 
-@linked_kernel
+@linked_lean_kernel
 def least_side(growth: Growth, known_share: float) -> float:
     """Of the known rows. But for C4.5, a side's part of the missing rows counts too."""
     return growth.min_leaf * (1.0 if growth.corrects_cuts else known_share)
 
 
-@linked_kernel
+@linked_lean_kernel
 def known_sums(entries: Array, rows: Array, stats: Array, growth: Growth, sums: Array) -> int:
     """Fill `sums` for the rows that have a value, about the node's mean, and count those rows."""
     for i in range(len(sums)):
@@ -52,7 +52,7 @@ def known_sums(entries: Array, rows: Array, stats: Array, growth: Growth, sums: 
     return known
 
 
-@linked_kernel
+@linked_lean_kernel
 def assess(
     rows: Array,
     lists: Array,
@@ -67,11 +67,14 @@ def assess(
 ) -> None:
     """Fill `found`. Unless all are wanted, a cut that beats no earlier attribute is not found."""
     weight, slack = weight_of(stats, growth.criterion == SQUARED), slack_of(stats, growth)
-    sums, floor = scratch[2], -weight - total_impurity(stats, growth.criterion)
+    impurity = total_impurity(stats, growth.criterion)
+    sums, floor, is_unbeatable = scratch[2], -weight - impurity, False
     for place in range(len(attributes)):
         one, entries = found[place], lists[place * len(rows) : (place + 1) * len(rows)]
-        known = known_sums(entries, rows, stats, growth, sums)
         one.gain, one.known, one.last = -np.inf, 0, -1
+        if is_unbeatable:
+            continue
+        known = known_sums(entries, rows, stats, growth, sums)
         if known < 2 or (entries[0] ^ entries[known - 1]) <= PLACE:
             continue
         entries, own = entries[:known], weight_of(sums, growth.criterion == SQUARED)
@@ -82,21 +85,41 @@ def assess(
                 entries, rows, sums, stats[1], own, least, floor, slack, growth, logs, scratch
             )
             gain = gain if one.last >= 0 else -np.inf
-        elif growth.multiway:
-            each = category_sums(entries, rows, stats[1], growth)
-            gain, sizes = one_branch_each(each, sums, least, growth, logs)
         else:
-            each = category_sums(entries, rows, stats[1], growth)
-            gain, left, _ = best_subset(each, sums, least, floor, slack, growth, logs)
+            gain, left, sizes = _by_categories(
+                entries, rows, stats[1], sums, least, floor, slack, growth, logs
+            )
         one.gain = gain / weight
         if wants_all:
             sizes += x_log_x(left, logs) + x_log_x(own - left, logs) if left else 0.0
             one.split_info = (x_log_x(weight, logs) - sizes - x_log_x(weight - own, logs)) / weight
         else:
             floor = max(floor, gain)
+            is_unbeatable = known == len(rows) and gain >= impurity - slack / 2
 
 
 @linked_kernel
+def _by_categories(
+    entries: Array,
+    rows: Array,
+    centre: float,
+    sums: Array,
+    least: float,
+    floor: float,
+    slack: float,
+    growth: Growth,
+    logs: Array,
+) -> tuple[float, float, float]:
+    """The gain; and the first side's weight or, for many branches, their sum of w log w."""
+    each = category_sums(entries, rows, centre, growth)
+    if growth.multiway:
+        gain, sizes = one_branch_each(each, sums, least, growth, logs)
+        return gain, 0.0, sizes
+    gain, left, _ = best_subset(each, sums, least, floor, slack, growth, logs)
+    return gain, left, 0.0
+
+
+@linked_lean_kernel
 def choose(
     found: Array, attributes: Array, stats: Array, categories: Array, rows: int, growth: Growth
 ) -> int:

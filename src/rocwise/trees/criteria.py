@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_kernel, linked_lean_kernel
 from rocwise.core.types import Array
 
 SQUARED, GINI, ENTROPY = range(3)
@@ -29,7 +29,7 @@ class Growth(NamedTuple):
     min_gain: float
 
 
-@linked_kernel
+@linked_lean_kernel
 def x_log_x(x: float, table: Array) -> float:
     """In bits. A table, where all the weights are whole, is several times faster."""
     if len(table):
@@ -37,7 +37,7 @@ def x_log_x(x: float, table: Array) -> float:
     return x * math.log2(x) if x > 0 else 0.0
 
 
-@linked_kernel
+@linked_lean_kernel
 def purity(sums: Array, criterion: int, logs: Array) -> float:
     """A split's gain, times its weight, is its branches' purity less that of them all together.
 
@@ -54,7 +54,7 @@ def purity(sums: Array, criterion: int, logs: Array) -> float:
     return merit / total if total > 0 else 0.0
 
 
-@linked_kernel
+@linked_lean_kernel
 def total_impurity(stats: Array, criterion: int) -> float:
     """Of a node, times its weight."""
     if criterion == SQUARED:

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_lean_kernel
 from rocwise.core.types import Array
 from rocwise.trees.criteria import GINI, SQUARED, Growth, x_log_x
 
@@ -21,7 +21,7 @@ MISSING = ((1 << 31) - 1) << 32
 _MOST_SIDE = 25.0
 
 
-@linked_kernel
+@linked_lean_kernel
 def best_cut(
     entries: Array,
     rows: Array,
@@ -53,7 +53,7 @@ def best_cut(
     return gain - math.log2(cuts) if growth.corrects_cuts and cuts else gain, last, left
 
 
-@linked_kernel
+@linked_lean_kernel
 def _by_squares(
     entries: Array,
     rows: Array,
@@ -80,7 +80,7 @@ def _by_squares(
     return best, last, best_left
 
 
-@linked_kernel
+@linked_lean_kernel
 def _by_gini(
     entries: Array,
     rows: Array,
@@ -116,7 +116,7 @@ def _by_gini(
     return best, last, best_left
 
 
-@linked_kernel
+@linked_lean_kernel
 def _by_entropy(
     entries: Array,
     rows: Array,
@@ -152,7 +152,7 @@ def _by_entropy(
     return best, last, best_left, cuts
 
 
-@linked_kernel
+@linked_lean_kernel
 def midpoint(low: float, high: float) -> float:
     middle = low / 2 + high / 2
     return middle if low <= middle < high else low

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_kernel, linked_lean_kernel
 from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
 from rocwise.trees.blocks import (
@@ -104,7 +104,7 @@ def _log_table(data: Data, growth: Growth) -> Array:
     return np.asarray(counts * np.log2(np.maximum(counts, 1)))
 
 
-@linked_kernel
+@linked_lean_kernel
 def _may_split(stats: Array, depth: int, growth: Growth) -> bool:
     present = 0
     for weight in stats:

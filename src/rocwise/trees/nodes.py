@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_kernel, linked_lean_kernel
 from rocwise.core.types import Array
 
 LEAF, NUMERIC, NOMINAL, OBLIQUE = range(4)
@@ -39,7 +39,7 @@ class Nodes(NamedTuple):
     terms: Array
 
 
-@linked_kernel
+@linked_lean_kernel
 def weight_of(stats: Array, is_regression: bool) -> float:
     total = stats[0]
     for label in range(1, 0 if is_regression else len(stats)):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocwise.core.arrays import read_only
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_kernel, linked_lean_kernel
 from rocwise.core.types import Array
 from rocwise.trees.blocks import add_share, grouped, summarise, with_missing
 from rocwise.trees.nodes import LEAF, NEGLIGIBLE, NOMINAL, NUMERIC, OBLIQUE, Nodes, weight_of
@@ -31,7 +31,7 @@ class Table(NamedTuple):
         return cls(read_only(matrix.ravel("K")), *steps)
 
 
-@linked_kernel
+@linked_lean_kernel
 def branch_of(tests: Array, terms: Array, node: int, table: Table, row: int) -> int:
     """-1 if the row goes down every branch."""
     test, base = tests[node], row * table.row_step

@@ -1,10 +1,8 @@
 """Splits of a nominal attribute: a branch for each category, or the best two sets of them."""
 
-from typing import Any
-
 import numpy as np
 
-from rocwise.core.compile import linked_kernel
+from rocwise.core.compile import linked_kernel, linked_lean_kernel
 from rocwise.core.types import Array
 from rocwise.trees.criteria import SQUARED, Growth, purity, x_log_x
 from rocwise.trees.cuts import PLACE
@@ -32,7 +30,7 @@ def category_sums(entries: Array, rows: Array, centre: float, growth: Growth) ->
     return sums[: category + 1]
 
 
-@linked_kernel
+@linked_lean_kernel
 def one_branch_each(
     categories: Array, total: Array, least: float, growth: Growth, logs: Array
 ) -> tuple[float, float]:
@@ -62,9 +60,31 @@ def best_subset(
     that leaves a side too small. Otherwise every subset is tried if there are few, and else the
     order of each common class's share.
     """
+    room = np.zeros((6, max(len(categories), len(total))))
+    gain, weight = _search(categories, total, least, floor, slack, growth, logs, room)
+    return gain, weight, room[0]
+
+
+@linked_kernel
+def _rank(keys: Array, order: Array) -> None:
+    for place, own in enumerate(order_of(keys)):
+        order[place] = own
+
+
+@linked_lean_kernel
+def _search(
+    categories: Array,
+    total: Array,
+    least: float,
+    floor: float,
+    slack: float,
+    growth: Growth,
+    logs: Array,
+    room: Array,
+) -> tuple[float, float]:
     count, is_regression = len(categories), growth.criterion == SQUARED
-    sums, own = np.zeros((2, len(total))), np.zeros((2, count))
-    side, other, shares, branches = sums[0], sums[1], own[0], own[1]
+    branches, shares, order = room[0], room[1][:count], room[2]
+    side, other, by_size = room[3][: len(total)], room[4][: len(total)], room[5]
     whole, weight = purity(total, growth.criterion, logs), weight_of(total, is_regression)
     least = max(least * (1 - 1e-9), 1e-12 * weight)
 
@@ -79,23 +99,25 @@ def best_subset(
     present = largest = 0
     for label in range(len(total)):
         present += total[label] > 1e-12 * weight
-        largest = label if total[label] > total[largest] else largest
+        largest, other[label] = label if total[label] > total[largest] else largest, -total[label]
     is_ordered, are_few = is_regression or present <= 2, count <= _ALL_SUBSETS_UP_TO
+    if not (is_ordered or are_few):
+        _rank(other, by_size)
     best, best_weight, bound = -np.inf, 0.0, -np.inf if is_ordered else np.inf
     for rank in range(1 if is_ordered else 0 if are_few else min(present, _MOST_ORDERINGS)):
-        common: Any = np.int64(order_of(-total)[rank]) if rank else largest
+        common = int(by_size[rank]) if rank else largest
         for category in range(count):
             size = weight_of(categories[category], is_regression)
             shares[category] = categories[category, 1 if is_regression else common] / size
-        side[:] = 0.0
-        order, moved = order_of(shares), 0
+        _rank(shares, order)
+        side[:], moved = 0.0, 0
         for i in range(count - 1):
-            gain, size, fits = move(order[i], 1)
+            gain, size, fits = move(int(order[i]), 1)
             bound = max(bound, gain)
             if fits and gain > best + slack:
                 best, best_weight, moved = gain, size, i + 1
         for i in range(count if moved else 0):
-            branches[order[i]] = i < moved
+            branches[int(order[i])] = i < moved
     if are_few and bound > max(best, floor) + slack:
         side[:] = 0.0
         for step in range(1, 1 << (count - 1)):  # In Gray's order, one category moves at a time.
@@ -110,4 +132,4 @@ def best_subset(
     if branches[0]:  # The first category takes the first branch.
         for category in range(count):
             branches[category] = 1 - branches[category]
-    return best, best_weight, branches
+    return best, best_weight

@@ -20,7 +20,7 @@ from rocwise.tables.read import input_files
 from rocwise.tables.table import ReadOptions, Role
 
 _BYTES_PER_ROW, _BYTES_PER_COLUMN = 30, 90
-_IN_PARTS = 2  # A part is held in two forms, and a text file's piece as bytes too.
+_IN_PARTS = 1.5  # A part is held in two forms, and a text file's piece as bytes too.
 _SURELY_SMALL = 1 << 16
 
 
