@@ -2,6 +2,7 @@
 
 import json
 import re
+from hashlib import sha256
 from html.parser import HTMLParser
 
 import numpy as np
@@ -49,7 +50,7 @@ class Page(HTMLParser):
 
 def test_the_page_is_complete_and_offline(result):
     shown = Page(result)
-    assert shown.tags.count("svg") == 5
+    assert shown.tags.count("svg") == 7
     assert all(link.startswith(("#", "data:")) for link in shown.links)
     for model in result.models.values():
         assert all(number(estimate.value) in shown.text for estimate in model.metrics.values())
@@ -68,7 +69,7 @@ def test_a_page_for_one_class_has_no_curves():
 
 def test_names_stay_text(odd, tmp_path):
     shown, summary = Page(odd), rw.summary(odd, width=200)
-    assert not {"script", "b", "i"} & set(shown.tags)
+    assert (shown.tags.count("script"), shown.tags.count("b"), "i" in shown.tags) == (1, 4, False)
     for name in ODD_NAMES:
         visible = name.replace("\x1b", r"\x1b")
         assert f"{visible} (AUC" in shown.text
@@ -87,6 +88,55 @@ def test_plot_draws_true_points_on_the_callers_axes(result, kind):
     assert labels[:4] == ["mine", "a", "b", "rule"]
     curve = result.models["a"].roc.curve(kind)
     assert np.array_equal(ax.lines[1].get_xydata()[-len(curve.x) :], np.c_[curve.x, curve.y])
+
+
+@pytest.mark.parametrize("own_axes", [True, False])
+def test_a_legend_lies_outside_the_data_and_inside_the_figure(result, own_axes):
+    ax = rw.plot(result, ax=None if own_axes else Figure().subplots())
+    ax.figure.draw_without_rendering()
+    legend = ax.get_legend().get_window_extent()
+    assert not legend.overlaps(ax.bbox)
+    assert ax.figure.bbox.contains(*legend.min)
+    pyplot.close("all")
+
+
+def test_the_methods_name_the_input(cli, tmp_path):
+    file, report = tmp_path / "in.csv", tmp_path / "out.html"
+    file.write_text("y,s\nill,1\nwell,3\nill,3\nwell,\nwell,0\n")
+    cli("evaluate", file, "--label y --positive ill --score s --drop-missing -o", report)
+    methods = report.read_text().partition('class="methods"')[2]
+    facts = ["4 rows (1 dropped), 2 positive (y = ill)", "95%", "No random", rw.__version__]
+    assert all(fact in methods for fact in [*facts, sha256(file.read_bytes()).hexdigest()])
+    found = rw.evaluate(file, "y", "s", pos_label="ill", drop_missing=True, interval="bca")
+    file.write_text("changed")
+    assert all(said in Page(found).text for said in ("No hash is given", "The seed is 0"))
+
+
+def test_columns_in_memory_have_a_hash():
+    def hashed(last, **models):
+        text = Page(rw.evaluate({"y": [0, 1, 0, 1], "s": [1, 2, 3, last]}, "y", **models)).text
+        return re.search("evaluated columns is ([0-9a-f]{64})", text)[1]
+
+    for models in ({"scores": "s"}, {"predicted": "s", "task": "regression"}):
+        assert hashed(4, **models) == hashed(4, **models) != hashed(5, **models)
+
+
+def test_twenty_models_fit_in_a_megabyte():
+    y, s = binormal(20_000)
+    rng = np.random.default_rng(0)
+    models = {f"m{n}": expit(s + rng.normal(size=len(s))) for n in range(20)}
+    found = rw.evaluate(
+        {"y": y, "g": rng.integers(50, size=len(s)), **models}, "y", [*models], by="g"
+    )
+    assert len(page.render(found).encode()) < 1_000_000
+
+
+def test_results_are_tables_in_a_notebook(odd):
+    roc = odd.models[ODD_NAMES[0]].roc
+    for one in (odd, roc, roc.at(0.5), roc.auc(), roc.hull(), roc.gains(), odd.comparisons[0]):
+        html = one._repr_html_()
+        assert "<table>" in html
+        assert not re.search(r"<script|<i>|\$x", html)
 
 
 def test_plot_makes_its_own_axes(result):
@@ -115,7 +165,7 @@ def test_an_input_is_never_overwritten(cli, tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file(result, tmp_path, monkeypatch):
-    def fill_the_disk(self, path):
+    def fill_the_disk(self, path, **_):
         path.write_text("half")
         raise OSError(28, "No space left on device")
 

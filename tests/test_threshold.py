@@ -13,7 +13,7 @@ from pytest import approx
 from scipy import stats
 
 import rocwise as rw
-from rocwise.decisions.guarantee import Promise, _starts, shown_ranges
+from rocwise.decisions.guarantee import Promise, shown_ranges, starting_cuts
 from rocwise.decisions.ladder import Ladder
 from rocwise.decisions.rules import parse_rules
 from rocwise.decisions.wishes import read_limits
@@ -147,7 +147,8 @@ def test_the_walk_equals_testing_each_cut_in_turn(rule, seed):
     table = every_cut(y, s)[:: -1 if from_lenient else 1]
     hits, rows = limit.metric.fraction(Counts(*table[:, 1:5].to_numpy().T))
     p_values = stats.binom.sf(hits - 1, rows, limit.rule.limit)
-    starts = [0] if promise.is_ordered else _starts(ladder, promise, from_lenient)
+    last = int(ladder.rungs[-1])
+    starts = sorted(last - cut if from_lenient else cut for cut in starting_cuts(ladder, promise))
     expected, risk = [], 0.0
     for place, p_value in enumerate(p_values):
         risk += 0.05 / len(starts) * (place in starts)

@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from rocwise.experiments.scoring import scorer as scorer
     from rocwise.multiclass.classifier import ECOCClassifier as ECOCClassifier
     from rocwise.report.figures import plot as plot
+    from rocwise.report.figures import plot_data as plot_data
     from rocwise.report.saving import save_report as save_report
     from rocwise.report.terminal import summary as summary
     from rocwise.tables.dataset import read_dataset as read_dataset
@@ -94,7 +95,7 @@ _MODULES = {
     "experiments.results": ("Experiment",),
     "experiments.scoring": ("scorer",),
     "multiclass.classifier": ("ECOCClassifier",),
-    "report.figures": ("plot",),
+    "report.figures": ("plot", "plot_data"),
     "report.saving": ("save_report",),
     "report.terminal": ("summary",),
     "tables.dataset": ("read_dataset",),

@@ -39,6 +39,9 @@ def calibrate(
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Write the calibrator, for rocwise apply.")
     ] = None,
+    output: options.Output = None,
+    figure: options.Figure = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
 ) -> None:
@@ -49,7 +52,7 @@ def calibrate(
       rocwise calibrate scores.csv --label default --score risk --save calibrator.json
     """
     from rocwise.calibration.maps import Binning
-    from rocwise.cli.output import present
+    from rocwise.cli.output import Outputs
     from rocwise.evaluation.calibration_job import calibrate_table
     from rocwise.evaluation.loading import Columns, Input
     from rocwise.inference.settings import Settings
@@ -57,6 +60,7 @@ def calibrate(
 
     if (score is None) == (class_scores is None):
         raise rw.InputError("Name the column of scores with --score, or else use --class-scores.")
+    outputs = Outputs(output, [*files, labels], lang, figure, [save])
     result = calibrate_table(
         Input(files, ReadOptions(sheet, encoding, decimal), labels, id),
         Columns(label, score, (), weight, group),
@@ -67,7 +71,7 @@ def calibrate(
     )
     if save is not None:
         result.calibrator.save(save)
-    present(result, json, full)
+    outputs.deliver(result, json, full)
 
 
 def apply(
@@ -91,7 +95,7 @@ def apply(
     Example:
       rocwise apply calibrator.json new.csv -o calibrated.csv
     """
-    from rocwise.cli.output import present
+    from rocwise.cli.output import Outputs
 
     result = rw.apply(
         saved,
@@ -103,4 +107,4 @@ def apply(
         encoding=encoding,
         decimal=decimal,
     )
-    present(result, json)
+    Outputs([], []).deliver(result, json)

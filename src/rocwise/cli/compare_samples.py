@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +26,8 @@ def compare_samples(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
+    output: options.Output = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
 ) -> None:
@@ -34,16 +37,18 @@ def compare_samples(
     Example:
       rocwise compare-samples validation.csv development.csv --label default --score pd
     """
-    from rocwise.cli.output import present
+    from rocwise.cli.output import Outputs
     from rocwise.evaluation.loading import Columns, Input
     from rocwise.evaluation.roc import roc_of
     from rocwise.tables.table import ReadOptions
 
     if len({file.resolve() for file in files}) < max(len(files), 2):
         raise rw.InputError("Name two or more different files, one for each sample.")
-    samples = {}
+    outputs, samples, inputs = Outputs(output, files, lang), {}, list[Path]()
     reading = ReadOptions(sheet, encoding, decimal)
     for file in files:
         loaded = Input(file, reading).load(Columns(label, score, (), weight, group), positive)
+        inputs += loaded.paths
         samples[str(file)] = roc_of(loaded.checked(lower_is_positive, drop_missing, weight_kind))
-    present(rw.compare_samples(samples, margin=margin, interval=interval, level=level), json, full)
+    result = rw.compare_samples(samples, margin=margin, interval=interval, level=level)
+    outputs.deliver(replace(result, inputs=tuple(inputs)), json, full)

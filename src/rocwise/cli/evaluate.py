@@ -13,6 +13,8 @@ def evaluate(
     context: Context,
     files: options.Files,
     output: options.Output = None,
+    figure: options.Figure = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
     **shared: Any,
@@ -26,12 +28,11 @@ def evaluate(
       rocwise evaluate pets.csv --label animal --class-scores cat,dog,fox
       rocwise evaluate houses.csv --label price --predicted fit --task regression
     """
-    from rocwise.cli.output import Outputs, present
+    from rocwise.cli.output import Outputs
 
-    outputs = Outputs(output, files)
+    outputs = Outputs(output, files, lang, figure)
     result = rw.evaluate(files, **as_arguments(context, shared))
-    outputs.write(result)
-    present(result, json, full)
+    outputs.deliver(result, json, full)
 
 
 @evaluating
@@ -54,6 +55,8 @@ def check(
         Path | None, Option(metavar="FILE", help="Write Markdown, for a pull request.")
     ] = None,
     output: options.Output = None,
+    figure: options.Figure = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
     **shared: Any,
@@ -65,13 +68,12 @@ def check(
       rocwise check scores.csv --label fault --score risk --threshold cut.json \\
               --require 'recall>=0.99' --require 'auc>=0.9' --junit gate.xml
     """
-    from rocwise.cli.output import Outputs, present
+    from rocwise.cli.output import Outputs
     from rocwise.evaluation.config import read_confidence
 
-    outputs = Outputs(output, files or [], xml=junit, md=markdown)
+    outputs = Outputs(output, files or [], lang, figure, xml=junit, md=markdown)
     own = {"champion": champion, "confidence": read_confidence(confidence)}
     arguments = as_arguments(context, shared | own)
     result = rw.check(files or None, require=require, config=config, **arguments)
-    outputs.write(result)
-    present(result, json, full)
+    outputs.deliver(result, json, full)
     raise Exit(options.EXIT_CODES[result.status or "pass"])

@@ -9,7 +9,7 @@ from rocwise.cli import options
 from rocwise.cli.evaluation_options import as_arguments
 
 _SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
-_OF_OUTPUT = ("files", "config", "output", "predictions", "save", "json", "full")
+_OF_OUTPUT = ("files", "config", "output", "predictions", "save", "figure", "lang", "json", "full")
 
 
 def experiment(
@@ -80,6 +80,8 @@ def experiment(
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Write the whole result, for rw.load.")
     ] = None,
+    figure: options.Figure = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
 ) -> None:
@@ -94,7 +96,7 @@ def experiment(
       rocwise experiment data/*.arff --learner c45 --learner naive-bayes -o report.html
     """
     given = {k: v for k, v in locals().items() if k not in ("context", *_OF_OUTPUT)}
-    from rocwise.cli.output import Outputs, present
+    from rocwise.cli.output import Outputs
     from rocwise.experiments.config import read_experiment
     from rocwise.experiments.exporting import check_export, export
 
@@ -103,15 +105,14 @@ def experiment(
     arguments |= as_arguments(context, given) | ({"data": files} if files else {})
     if arguments.pop("learning_curve", False):
         arguments.setdefault("train_sizes", _SHARES)
-    inputs = [*(files or ()), *filter(None, [config, test_file])]
-    outputs = Outputs(output, inputs, saved=[save, check_export(predictions)])
+    inputs = [*(files or ()), config, test_file]
+    outputs = Outputs(output, inputs, lang, figure, saved=[save, check_export(predictions)])
     result = rw.experiment(**arguments)
-    outputs.write(result)
     if save is not None:
         result.save(save)
     if predictions is not None:
         export(result, predictions)
-    present(result, json, full)
+    outputs.deliver(result, json, full)
 
 
 def rank(
@@ -137,6 +138,8 @@ def rank(
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
     output: options.Output = None,
+    figure: options.Figure = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
 ) -> None:
@@ -146,9 +149,9 @@ def rank(
     Example:
       rocwise rank errors.csv --lower-is-better -o ranks.svg
     """
-    from rocwise.cli.output import Outputs, present
+    from rocwise.cli.output import Outputs
 
-    outputs = Outputs(output, files)
+    outputs = Outputs(output, files, lang, figure)
     result = rw.rank(
         files,
         learner,
@@ -162,5 +165,4 @@ def rank(
         encoding=encoding,
         decimal=decimal,
     )
-    outputs.write(result)
-    present(result, json, full)
+    outputs.deliver(result, json, full)

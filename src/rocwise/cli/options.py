@@ -92,6 +92,13 @@ Output = Annotated[
         help="Write .html, .md, .tex, .json, .csv, .svg, .png or .pdf. Repeatable.",
     ),
 ]
+Lang = Annotated[str, Option("--lang", metavar="en|zh", help="The language of what is written.")]
+Figure = Annotated[
+    str | None,
+    Option(
+        "--figure", metavar="NAME", help="For an image or its .csv: such as pr, cost or errors."
+    ),
+]
 Cost = Annotated[
     str | None,
     Option(

@@ -7,17 +7,19 @@ from pathlib import Path
 
 from rich.console import Console
 
-from rocwise.core.errors import InputError
+from rocwise.core.errors import InputError, check_choice
 from rocwise.core.files import check_output
+from rocwise.core.fingerprints import start_hashing
 from rocwise.core.results import Note, Result
 from rocwise.report import terminal
+from rocwise.report.language import LANGUAGES, speaking
 from rocwise.report.saving import as_json, check_report_path, save_report
 
 _WIDTH_IN_A_PIPE = 120
 
 
 class Outputs:
-    """Files to write, checked before the work starts.
+    """Files to write, checked before the work starts, and the summary to show.
 
     Those by keyword are of that kind. Those that are `saved` are for the caller to write.
     """
@@ -25,32 +27,46 @@ class Outputs:
     def __init__(
         self,
         paths: list[Path] | None,
-        inputs: list[Path],
+        inputs: Sequence[Path | None],
+        lang: str = "en",
+        figure: str | None = None,
         saved: Sequence[Path | None] = (),
         **kinds: Path | None,
     ) -> None:
+        check_choice("language", lang, LANGUAGES)
+        self._lang, self._figure, given = lang, figure, [*filter(None, inputs)]
         self._wanted: list[tuple[Path, str | None]] = [(path, None) for path in paths or ()]
         self._wanted += [(path, kind) for kind, path in kinds.items() if path is not None]
         for path, kind in self._wanted:
-            check_report_path(path, inputs, kind)
+            check_report_path(path, given, kind)
         for path in filter(None, saved):
-            check_output(path, inputs)
+            check_output(path, given)
         every = [*(path for path, _ in self._wanted), *filter(None, saved)]
         if len({path.resolve() for path in every}) < len(every):
             raise InputError("Two outputs have the same name. Give each its own.")
+        if any(path.suffix.lower() in (".html", ".htm") for path in paths or ()):
+            start_hashing(given)
 
-    def write(self, result: Result) -> None:
+    def deliver(
+        self,
+        result: Result,
+        json: bool,
+        full: bool = False,
+        notes: Sequence[Note] = (),
+        only_text: bool = False,
+    ) -> None:
         for path, kind in self._wanted:
-            save_report(result, path, kind)
-
-
-def present(result: Result, json: bool, full: bool = False, notes: Sequence[Note] = ()) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    if json:
-        print(as_json(result))
-    else:
-        console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE)
-        terminal.show(result, console, full)
-    errors = Console(stderr=True, soft_wrap=not sys.stderr.isatty())
-    terminal.show_notes([*notes, *getattr(result, "notes", ())], errors)
+            if only_text and path.suffix.lower() in (".svg", ".png", ".pdf", ".csv"):
+                continue
+            save_report(result, path, kind, lang=self._lang, figure=self._figure)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        notes = [*notes, *getattr(result, "notes", ())]
+        with speaking(self._lang):
+            if json:
+                print(as_json(result))
+            else:
+                terminal.show(
+                    result, Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE), full
+                )
+            terminal.show_notes(notes, Console(stderr=True, soft_wrap=not sys.stderr.isatty()))

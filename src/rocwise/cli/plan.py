@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -46,6 +47,8 @@ def plan(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
+    output: options.Output = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
 ) -> None:
     """Find the cases needed, or the power, for an AUC, a difference of AUCs or a rule.
@@ -56,18 +59,19 @@ def plan(
       rocwise plan pilot.csv --label y --score new --score old --power 0.9
       rocwise plan --require 'recall>=0.99'
     """
-    from rocwise.cli.output import present
+    from rocwise.cli.output import Outputs
     from rocwise.evaluation.loading import Columns, Input
     from rocwise.evaluation.planning import plan_from_sample
     from rocwise.tables.table import ReadOptions
 
+    outputs = Outputs(output, [file], lang)
     if require is not None:
         if {file, auc, against, positives, negatives, ratio} != {None} or (power and not expect):
             raise rw.InputError(
                 "--require goes with --confidence, --expect and that one's --power."
             )
         found = rw.plan_rule(require, confidence=confidence, expected=expect, power=power or 0.8)
-        return present(found, json)
+        return outputs.deliver(found, json)
     if file is None and auc is not None:
         result = rw.plan(
             auc,
@@ -79,7 +83,7 @@ def plan(
             ratio=ratio,
             level=level,
         )
-        return present(result, json)
+        return outputs.deliver(result, json)
     if file is None or correlation or {auc, against, negatives, ratio} != {None}:
         raise rw.InputError(
             "Give --auc, --require or a pilot file. A pilot sets the AUCs and the ratio."
@@ -88,4 +92,5 @@ def plan(
     weka = [] if label or score else source.weka(positive)
     loaded = weka[0] if weka else source.load(Columns(label, score), positive)
     sample = loaded.checked(lower_is_positive, drop_missing, "sampling")
-    return present(plan_from_sample(sample, power, positives, level), json, notes=sample.notes)
+    result = replace(plan_from_sample(sample, power, positives, level), inputs=loaded.paths)
+    return outputs.deliver(result, json, notes=sample.notes)

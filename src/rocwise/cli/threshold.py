@@ -46,6 +46,8 @@ def threshold(
         Path | None, Option(metavar="FILE", help="Write the cut, for apply and --threshold.")
     ] = None,
     output: options.Output = None,
+    figure: options.Figure = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
 ) -> None:
@@ -56,7 +58,7 @@ def threshold(
       rocwise threshold loans.csv --label default --score risk --cost fn=5,fp=1
       rocwise threshold parts.csv --label fault --score s --require 'recall>=0.99' --save cut.json
     """
-    from rocwise.cli.output import Outputs, present
+    from rocwise.cli.output import Outputs
     from rocwise.evaluation.class_tables import read_costs
     from rocwise.evaluation.config import read_confidence
     from rocwise.evaluation.in_parts.opening import Resources
@@ -67,7 +69,10 @@ def threshold(
     from rocwise.tables.table import ReadOptions
 
     options.run_plugins(plugin)
-    outputs, (costs, cost_file) = Outputs(output, files), read_costs(cost)
+    outputs, (costs, cost_file) = (
+        Outputs(output, [*files, labels], lang, figure, [save]),
+        read_costs(cost),
+    )
     settings, sure = Settings(level=level, random_state=seed), read_confidence(confidence)
     wish = Wish.of(costs, prevalence, require, maximize, minimize, sure, folds, settings)
     columns, checks = (
@@ -80,10 +85,9 @@ def threshold(
             files, labels, reading, resources, columns, positive, checks, wish, tune_on
         )
     except rw.UnsupportedRuleError as error:
-        present(error.shortfall, json)
+        outputs.deliver(error.shortfall, json, only_text=True)
         raise Exit(options.EXIT_CODES["inconclusive"]) from None
     result = replace(result, inputs=(*result.inputs, *cost_file))
     if save is not None:
         result.save(save)
-    outputs.write(replace(result, inputs=(*result.inputs, *filter(None, [save]))))
-    present(result, json, full)
+    outputs.deliver(result, json, full)

@@ -54,6 +54,8 @@ def tree(
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Write the tree, for rocwise apply.")
     ] = None,
+    figure: options.Figure = None,
+    lang: options.Lang = "en",
     json: options.Json = False,
     full: options.All = False,
 ) -> None:
@@ -63,7 +65,7 @@ def tree(
     Example:
       rocwise tree vote.arff --algorithm c45 -o tree.svg --save tree.json
     """
-    from rocwise.cli.output import Outputs, present
+    from rocwise.cli.output import Outputs
     from rocwise.experiments.options import Options
     from rocwise.experiments.protocols import Protocol
     from rocwise.experiments.sources import Reading
@@ -72,7 +74,7 @@ def tree(
     from rocwise.learners.names import parse
     from rocwise.tables.table import ReadOptions
 
-    outputs = Outputs(output, [file, *filter(None, [validation])], saved=[save])
+    outputs = Outputs(output, [file, validation], lang, figure, saved=[save])
     given = {
         "max_depth": max_depth,
         "min_samples_leaf": min_leaf,
@@ -102,7 +104,6 @@ def tree(
         judging,
         Showing(explain, rules, path),
     )
-    outputs.write(result)
     if save is not None:
         result.tree.save(save)
-    present(result, json, full)
+    outputs.deliver(result, json, full)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +31,10 @@ class Result:
     def to_frame(self) -> pl.DataFrame:
         """The result as a Polars table."""
         return frame([self.to_dict()])
+
+    def _repr_html_(self) -> str | None:
+        # By name, as the package's own exports are: nothing else here may know of a report.
+        return str(import_module("rocwise.report.notebook").as_html(self))
 
 
 class Versioned(Result):

@@ -65,6 +65,11 @@ class Sample(NamedTuple):
         return Design(len(self.is_positive), *weighting, merged=self.merged)
 
     @property
+    def columns(self) -> list[Array | None]:
+        models = *(one.keys for one in self.scores.values()), *self.predictions.values()
+        return [self.is_positive, *models, self.weights, self.groups]
+
+    @property
     def has_sampling_weights(self) -> bool:
         return self.weights is not None and not self.weights_are_counts
 

@@ -114,7 +114,9 @@ def evaluate_binary(loaded: Loaded, sample: Sample, asked: Asked) -> Evaluation:
             *comparison_notes(pairs, settings.level),
             *(note for one in divisions for note in one.notes(by[one.column])),
         ),
-        **common_findings(loaded, asked, sample.groups, tests, extra, bool(asked.band)),
+        **common_findings(
+            loaded, asked, sample.groups, tests, extra, bool(asked.band), sample.columns
+        ),
     )
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
 
 import numpy as np
@@ -14,7 +15,7 @@ from rocwise.core.design import Sampling
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.labels import folded
 from rocwise.core.options import check_margin
-from rocwise.core.results import Estimate, Note, Result, frame
+from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, frame
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import ArrayLike, Label
 from rocwise.evaluation.models import having, lacking, read_models
@@ -51,6 +52,7 @@ class Comparison(Result):
     level: float
     margin: float | None
     notes: tuple[Note, ...]
+    inputs: tuple[Path, ...] = field(default=(), metadata=NOT_EXPORTED, repr=False)
 
     def to_frame(self) -> pl.DataFrame:
         def row(pair: Pair) -> dict[str, object]:

@@ -57,6 +57,8 @@ class Findings(Versioned, Generic[Model]):
     """Those asked for by name, which even the short summary shows."""
     inputs: tuple[Path, ...] = field(metadata=NOT_EXPORTED)
     """The files that were read, which no output may replace."""
+    rows_hash: str | None = field(metadata=NOT_EXPORTED, repr=False)
+    """Of the checked columns, if they came from no file."""
 
     @property
     def status(self) -> Status | None:

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
+from pathlib import Path
 from statistics import NormalDist
 
 from rocwise.core.design import Sampling
 from rocwise.core.errors import InputError, quoted
 from rocwise.core.options import check_level
-from rocwise.core.results import Versioned
+from rocwise.core.results import NOT_EXPORTED, Versioned
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import ArrayLike, Label
 from rocwise.inference.distributions import critical_value
@@ -32,6 +33,7 @@ class Plan(Versioned):
     power: float
     level: float
     solved_for: str
+    inputs: tuple[Path, ...] = field(default=(), metadata=NOT_EXPORTED, repr=False)
 
 
 def plan(

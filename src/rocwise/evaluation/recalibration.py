@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
+from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
@@ -15,7 +16,7 @@ from rocwise.calibration.maps import Binning
 from rocwise.core.design import Sampling
 from rocwise.core.errors import check_choice
 from rocwise.core.folds import make_folds, repeated_rows
-from rocwise.core.results import Estimate, Note, Result, Versioned, frame
+from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, Versioned, frame
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.scores import read_scores
 from rocwise.core.types import Array, ArrayLike, Label
@@ -66,6 +67,7 @@ class Recalibration(Versioned):
     calibrator: Calibrator | ClassCalibrator
     """The recommended or given method, fitted to all the rows."""
     notes: tuple[Note, ...]
+    inputs: tuple[Path, ...] = field(default=(), metadata=NOT_EXPORTED, repr=False)
 
     def to_frame(self) -> pl.DataFrame:
         return frame(

@@ -155,14 +155,26 @@ class Roc(Result):
             )
         return reliability(self.evidence, bins, binning, Settings(**options))
 
-    def table(self, metrics: Iterable[str] | None = None) -> pl.DataFrame:
-        """The counts and every metric of a cut (or those named) at every threshold."""
+    def table(
+        self,
+        metrics: Iterable[str] | None = None,
+        *,
+        max_points: int | None = None,
+        including: float | None = None,
+    ) -> pl.DataFrame:
+        """The counts and every metric of a cut (or those named) at every threshold.
+
+        `max_points` thins them, but keeps the cut that the threshold `including` makes.
+        """
         names = [metrics] if isinstance(metrics, str) else metrics
         chosen = CUT_METRICS if names is None else [find_metric(name) for name in names]
         for metric in chosen:
             if not isinstance(metric, CutMetric):
                 raise InputError(f"The metric {metric.name} does not depend on a threshold.")
-        return threshold_table(self.tally, [m for m in chosen if isinstance(m, CutMetric)])
+        kept = [] if including is None else [self.tally.entries_flagged(including)]
+        return threshold_table(
+            self.tally, [m for m in chosen if isinstance(m, CutMetric)], max_points, kept
+        )
 
     def hull(self) -> Hull:
         """The convex hull of this curve. `rw.roc_hull` takes several models."""

@@ -79,6 +79,7 @@ def evaluate_task(layout: Layout, models: Models, asked: Asked) -> TaskEvaluatio
     )
     leaders = {name: result.leading for name, result in results.items()}
     rules = rulings(TaskSubject(models), charges, design, divisions, leaders, asked)
+    columns = [*(c for one in models.values() for c in one.columns), design.weights, design.groups]
     for model in models.values():
         model.forget()
     return TaskEvaluation(
@@ -94,7 +95,7 @@ def evaluate_task(layout: Layout, models: Models, asked: Asked) -> TaskEvaluatio
         costs=costing,
         rules=rules,
         notes=notes,
-        **common_findings(loaded, asked, design.groups, tests, extra, is_seeded),
+        **common_findings(loaded, asked, design.groups, tests, extra, is_seeded, columns),
     )
 
 

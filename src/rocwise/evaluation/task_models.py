@@ -57,7 +57,9 @@ def model_result(
     if isinstance(model, Numbers):
         length = len(model.truth)
         shown = np.random.default_rng(0).choice(length, min(length, _POINTS), replace=False)
-        return NumberModel(**common, points=(model.truth[shown], model.predicted[shown]))
+        return NumberModel(
+            **common, points=(model.truth[shown], model.predicted[shown]) if length else None
+        )
     assert isinstance(model, Parts)
     by_part, figures = _per_part(model, extra, settings)
     if isinstance(model, LabelSets):

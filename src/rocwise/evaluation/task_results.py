@@ -84,7 +84,7 @@ class LabelModel(PartsModel):
 
 @dataclass(frozen=True)
 class NumberModel(TaskModel):
-    points: tuple[Array, Array] = field(metadata=NOT_EXPORTED)
+    points: tuple[Array, Array] | None = field(metadata=NOT_EXPORTED)
     """The truth and the prediction of some rows, for figures."""
 
 

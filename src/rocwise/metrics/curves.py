@@ -15,6 +15,7 @@ from rocwise.core.types import Array
 from rocwise.metrics.at_cut import CUT_METRICS
 from rocwise.metrics.kinds import Counts, CutMetric
 from rocwise.ranking.abridged import Abridged
+from rocwise.ranking.spans import reaching
 from rocwise.ranking.tally import Tally
 
 if TYPE_CHECKING:
@@ -57,28 +58,42 @@ class Curve(Result):
 
 def curve(tally: Tally, kind: str, max_points: int | None = None) -> Curve:
     check_choice("curve", kind, CURVE_AXES)
-    fp, tp = tally.flagged()
-    thresholds, negatives, positives = tally.thresholds(), fp[-1], tp[-1]
-    kept: Array | slice = slice(None)
-    if max_points is not None and len(tp) > _checked_points(max_points):
-        kept = _thin(fp / (negatives or 1) + tp / (positives or 1), max_points)
-    error = _largest_error(tally, fp, tp, kept)
+    cuts, fp, tp = _some_cuts(tally, max_points)
+    thresholds, negatives, positives = tally.thresholds(cuts), fp[-1], tp[-1]
+    error = _largest_error(tally, cuts, fp, tp)
     start = int(kind in ("pr", "lift"))  # Precision is undefined until a row is flagged.
-    thresholds, tp, fp = (column[kept][start:] for column in (thresholds, tp, fp))
+    thresholds, tp, fp = (column[start:] for column in (thresholds, tp, fp))
     counts = Counts(tp, fp, positives - tp, negatives - fp)
     x, y = position(counts, kind)
     return Curve(kind, x, y, thresholds, tp, fp, error)
 
 
-def _largest_error(tally: Tally, fp: Array, tp: Array, kept: Array | slice) -> float:
-    if isinstance(kept, slice) and not isinstance(tally, Abridged):
-        return 0.0
-    cuts = np.arange(len(fp))[kept]
-    skips = np.diff(cuts) > 1
+def _some_cuts(
+    tally: Tally, max_points: int | None, including: Sequence[int] = ()
+) -> tuple[Array | None, Array, Array]:
+    """None for every cut; and the false and true positives at each."""
+    if max_points is None or len(tally.scores) < _checked_points(max_points):
+        return None, *tally.flagged()
+    last, totals = len(tally.scores), np.array(tally.totals)
+    axis = 1 / np.where(totals, totals, 1)
+    # Even steps along the ROC curve, and ever closer together towards its ends.
+    crossed = reaching(tally.weights, axis, np.linspace(0, totals @ axis, max_points * 3 // 8))
+    near_end = np.geomspace(1, last + 1, max(max_points // 8, 2)).round().astype(np.int64) - 1
+    cuts = np.unique(
+        np.concatenate([crossed, crossed + 1, near_end, last - near_end, including]).astype(
+            np.int64
+        )
+    )
+    return cuts, *tally.joined(cuts[:-1]).flagged()
+
+
+def _largest_error(tally: Tally, cuts: Array | None, fp: Array, tp: Array) -> float:
+    skips = False if cuts is None else np.diff(cuts) > 1
     if isinstance(tally, Abridged):
-        skips |= tally.is_joined[cuts[:-1]]
-    steps = (np.diff(side[kept])[skips].max(initial=0) / (side[-1] or 1) for side in (fp, tp))
-    return float(max(steps))
+        skips = skips | tally.is_joined[slice(None) if cuts is None else cuts[:-1]]
+    if not np.any(skips):
+        return 0.0
+    return float(max(np.diff(side)[skips].max() / (side[-1] or 1) for side in (fp, tp)))
 
 
 def position(counts: Counts, kind: str) -> tuple[Array, Array]:
@@ -87,11 +102,16 @@ def position(counts: Counts, kind: str) -> tuple[Array, Array]:
     return _AXES[x].at(counts), _AXES[y].at(counts)
 
 
-def threshold_table(tally: Tally, metrics: list[CutMetric]) -> pl.DataFrame:
-    fp, tp = tally.flagged()
+def threshold_table(
+    tally: Tally,
+    metrics: list[CutMetric],
+    max_points: int | None = None,
+    including: Sequence[int] = (),
+) -> pl.DataFrame:
+    cuts, fp, tp = _some_cuts(tally, max_points, including)
     counts = Counts(tp, fp, tp[-1] - tp, fp[-1] - fp)
     columns = counts_table(counts, metrics, tally.squares is None)
-    return _frame({"threshold": tally.thresholds(), **columns})
+    return _frame({"threshold": tally.thresholds(cuts), **columns})
 
 
 def counts_table(counts: Counts, metrics: Sequence[CutMetric], are_whole: bool) -> dict[str, Array]:
@@ -104,15 +124,6 @@ def _checked_points(max_points: int) -> int:
     if not isinstance(max_points, int) or max_points < _FEWEST_POINTS:
         raise InputError(f"max_points is {quoted(max_points)}. Ask for {_FEWEST_POINTS} or more.")
     return max_points
-
-
-def _thin(progress: Array, max_points: int) -> Array:
-    """Indices at even steps along the ROC curve, and ever closer together towards its ends."""
-    last = len(progress) - 1
-    crossings = np.searchsorted(progress, np.linspace(0, progress[last], max_points * 3 // 8))
-    near_end = np.geomspace(1, last + 1, max(max_points // 8, 2)).round().astype(np.int64) - 1
-    chosen = np.concatenate([crossings - 1, crossings, near_end, last - near_end])
-    return np.unique(np.clip(chosen, 0, last))
 
 
 def _frame(columns: dict[str, Array]) -> pl.DataFrame:

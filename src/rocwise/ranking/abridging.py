@@ -10,7 +10,7 @@ from rocwise.core.compile import kernel
 from rocwise.core.types import Array
 from rocwise.ranking.areas import widest_gap
 from rocwise.ranking.detail import Detail
-from rocwise.ranking.spans import Span
+from rocwise.ranking.spans import Span, reaching
 from rocwise.ranking.tally import Tally
 
 _AXES = {"negatives": (1.0, 0.0), "positives": (0.0, 1.0), "rows": (1.0, 1.0)}
@@ -80,21 +80,21 @@ def _cuts_to_keep(part: Tally, place: Place, detail: Detail) -> Iterator[Array]:
     def around(entries: Any, reach: int = 0) -> Array:
         return np.add.outer(np.asarray(entries, np.int64), np.arange(-reach, reach + 2)).ravel()
 
-    def reaching(axis: Array, shares: Array) -> Array:
+    def at_shares(axis: Array, shares: Array) -> Array:
         wanted = shares * (totals @ axis) - np.dot(place.above, axis)
         slack = 1e-9 * (totals @ axis)
         wanted = wanted[(wanted >= -slack) & (wanted <= np.dot(part.totals, axis) + slack)]
-        return _reaching(part.weights, axis, wanted)
+        return reaching(part.weights, axis, wanted)
 
     yield part.pooled[1] + 1
     yield around(widest_gap(Span(part.scores, part.weights, place.above), place)[1])
     near = np.geomspace(_NEAREST, 0.01, _STEPS_NEAR_AN_END)
     shares = np.unique(np.concatenate([np.linspace(0, 1, place.steps + 1), near, 1 - near]))
-    yield around(reaching(1 / np.where(totals, totals, 1), shares))
+    yield around(at_shares(1 / np.where(totals, totals, 1), shares))
     marked = [0, last]
     for among, axis in _AXES.items():
         own = np.unique([mark.share for mark in detail.marks if mark.among == among])
-        marked += reaching(np.array(axis), own).tolist()
+        marked += at_shares(np.array(axis), own).tolist()
     # The best cut for a rate lies at the end of a run of one class.
     yield around(_with_neighbours(part.weights, np.array(marked)), 1)
     yield around(_entries_before(part, detail.cuts), 2)
@@ -109,19 +109,6 @@ def _entries_before(part: Tally, scores: Sequence[float]) -> Array:
     if part.lower_is_positive:
         return part.scores.searchsorted(own)
     return np.asarray(len(part.scores) - part.scores[::-1].searchsorted(own, "right"))
-
-
-@kernel
-def _reaching(weights: Array, axis: Array, wanted: Array) -> Array:
-    """The entry at which the running sum along an axis reaches each of these rising amounts."""
-    found = np.empty(len(wanted), np.int64)
-    entry, reached = -1, 0.0
-    for i in range(len(wanted)):
-        while entry < 0 or (reached < wanted[i] and entry < len(weights) - 1):
-            entry += 1
-            reached += weights[entry, 0] * axis[0] + weights[entry, 1] * axis[1]
-        found[i] = entry
-    return found
 
 
 @kernel

@@ -49,6 +49,19 @@ def _pair_sums(weights: Array, fp: float, tp: float) -> tuple[float, float]:
     return right, wrong
 
 
+@kernel
+def reaching(weights: Array, axis: Array, wanted: Array) -> Array:
+    """The entry at which the running sum along an axis reaches each of these rising amounts."""
+    found = np.empty(len(wanted), np.int64)
+    entry, reached = -1, 0.0
+    for i in range(len(wanted)):
+        while entry < 0 or (reached < wanted[i] and entry < len(weights) - 1):
+            entry += 1
+            reached += weights[entry, 0] * axis[0] + weights[entry, 1] * axis[1]
+        found[i] = entry
+    return found
+
+
 @summing_kernel
 def class_sums(weights: Array) -> tuple[float, float]:
     flat = weights.ravel()

@@ -110,12 +110,13 @@ class Tally:
         weights = _sum_between(self.weights, edges)
         return Tally(self.scores[middles], weights, self.lower_is_positive, squares)
 
-    def thresholds(self) -> Array:
-        """The cut for each point of `flagged`. The first is one that no score meets."""
+    def thresholds(self, cuts: Array | None = None) -> Array:
+        """For each point of `flagged`, or some from the first: that is one that no score meets."""
         beyond = -np.inf if self.lower_is_positive else np.inf
         dtype = self.scores.dtype if self.scores.dtype.kind == "f" else np.dtype(object)
         first = np.array([np.nan if self.scores[0] == beyond else beyond], dtype)
-        return np.concatenate([first, self.scores.astype(dtype, copy=False)])
+        scores = self.scores if cuts is None else self.scores[cuts[1:] - 1]
+        return np.concatenate([first, scores.astype(dtype, copy=False)])
 
     def entries_flagged(self, threshold: float) -> int:
         def is_passed(entry: int) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import singledispatch
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rocwise.core.errors import InputError, counted
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
 from rocwise.report import grids, sentences
 from rocwise.report.grids import Grid
+from rocwise.report.language import how_many, prose, say
 from rocwise.report.names import short_title
 from rocwise.report.text import percent
 
@@ -38,10 +38,18 @@ class Listing(NamedTuple):
     lines: Sequence[str]
 
 
+class Which(NamedTuple):
+    """What a figure is of, where a result has several."""
+
+    model: str | None = None
+    dataset: str | None = None
+    metric: str | None = None
+
+
 class Figures(NamedTuple):
     """For the page alone."""
 
-    kinds: Sequence[tuple[str, Any]]
+    kinds: Sequence[tuple[str, Which]]
 
 
 Block = Line | Table | Heading | Listing | Figures
@@ -49,10 +57,7 @@ Block = Line | Table | Heading | Listing | Figures
 
 @singledispatch
 def blocks(result: object, full: bool) -> Iterator[Block]:
-    raise InputError(
-        f"A {type(result).__name__} has no summary. The results of whole jobs have one, such as "
-        "those of rw.evaluate, rw.compare and rw.choose_threshold."
-    )
+    raise NotImplementedError
 
 
 def comparisons(
@@ -64,11 +69,11 @@ def comparisons(
         grid = grids.comparisons(family, brief=not full)
         if not full and len(family) > _MOST_PAIRS:
             del grid.rows[_MOST_PAIRS:]
-            footer.append(f"--all shows {counted(len(family) - _MOST_PAIRS, 'more pair')}.")
-        grid.header[1] = f"{short_title(metric)} [{percent(level)}, unadjusted]"
+            footer.append(say("--all shows {}.", how_many(len(family) - _MOST_PAIRS, "more pair")))
+        grid.header[1] = say("{} [{}, unadjusted]", short_title(metric), percent(level))
         yield Table(grid, keep_intervals=True, may_split=False)
     if footer:
-        yield Line(" ".join(footer), "dim")
+        yield Line(prose(footer), "dim")
 
 
 def subgroups(by: Mapping[str, Sequence[Subgroup]], full: bool) -> Iterator[Block]:
@@ -83,4 +88,4 @@ def first_rows(table: Table, full: bool) -> Iterator[Block]:
     header, rows = table.grid
     yield table if full else table._replace(grid=Grid(header, rows[:_MOST_ROWS]))
     if not full and len(rows) > _MOST_ROWS:
-        yield Line(f"--all shows {counted(len(rows) - _MOST_ROWS, 'more row')}.", "dim")
+        yield Line(say("--all shows {}.", how_many(len(rows) - _MOST_ROWS, "more row")), "dim")

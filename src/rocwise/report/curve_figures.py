@@ -11,8 +11,9 @@ from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.costing import Costing
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.roc import Roc
-from rocwise.metrics.curves import position
+from rocwise.metrics.curves import CURVE_AXES, position
 from rocwise.report import style
+from rocwise.report.language import say
 from rocwise.report.text import number
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _TITLES = {
     "gain": ("Cumulative gain", "Share of rows flagged", "Share of positives caught"),
     "lift": ("Lift", "Share of rows flagged", "Lift"),
 }
-_MAX_POINTS = 1200
+_MAX_POINTS, _POINTS_OF_ALL = 2400, 8000
 _DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 _DET_LIMITS = (0.0005, 0.9995)
 
@@ -40,11 +41,16 @@ def draw_curves(result: Plottable, kind: str, ax: Axes) -> list[Line2D]:
         looks: dict[str, Any] = {"color": style.colour(index), "clip_on": kind == "det"}
         looks["label"] = _label(shortened(name), model, kind)
         if isinstance(model, Confusion):
-            lines += ax.plot(
-                *position(model.counts, kind), style.marker(index), ms=7, zorder=4, **looks
+            point = position(model.counts, kind)
+            style.record(
+                ax,
+                name,
+                **{axis: [float(v)] for axis, v in zip(CURVE_AXES[kind], point, strict=True)},
             )
+            lines += ax.plot(*point, style.marker(index), ms=7, zorder=4, **looks)
             continue
-        curve = model.curve(kind, max_points=_MAX_POINTS)
+        curve = model.curve(kind, max_points=_points(len(models)))
+        style.record(ax, name, **curve.to_frame().to_dict())
         x, y = curve.x, curve.y
         if kind == "pr":  # Steps from recall 0, whose area is the average precision.
             x, y, looks["drawstyle"] = np.r_[0, x], np.r_[y[0], y], "steps-pre"
@@ -54,15 +60,32 @@ def draw_curves(result: Plottable, kind: str, ax: Axes) -> list[Line2D]:
     if kind == "roc" and isinstance(result, Evaluation) and result.hull and len(models) > 1:
         hull = result.hull
         lines += ax.plot(
-            hull.fpr, hull.tpr, color="0.7", alpha=0.6, lw=4, label="Convex hull", clip_on=False
+            hull.fpr,
+            hull.tpr,
+            color="0.7",
+            alpha=0.6,
+            lw=4,
+            label=say("Convex hull"),
+            clip_on=False,
         )
     if kind == "roc" and isinstance(result, Evaluation) and result.costs:
         lines += _iso_cost(result.costs, ax)
     lines += ax.plot(
-        *_chance(kind, next(iter(models.values()))), color="0.55", lw=0.8, label="Chance"
+        *_chance(kind, next(iter(models.values()))), color="0.55", lw=0.8, label=say("Chance")
     )
     _dress(ax, kind)
     return lines
+
+
+def largest_error(result: Evaluation) -> float:
+    curves = (
+        m.roc.curve(max_points=_points(len(result.models))) for m in result.models.values() if m.roc
+    )
+    return max((one.largest_error for one in curves), default=0.0)
+
+
+def _points(models: int) -> int:
+    return max(min(_MAX_POINTS, _POINTS_OF_ALL // models), 60)
 
 
 def _iso_cost(costs: Costing, ax: Axes) -> list[Line2D]:
@@ -72,7 +95,9 @@ def _iso_cost(costs: Costing, ax: Axes) -> list[Line2D]:
         return []
     heights = [best.tpr + slope * (x - best.fpr) for x in (0, 1)]
     return [
-        *ax.plot([0, 1], heights, color="0.15", lw=0.9, ls=(0, (1, 2)), label="Line of equal cost"),
+        *ax.plot(
+            [0, 1], heights, color="0.15", lw=0.9, ls=(0, (1, 2)), label=say("Line of equal cost")
+        ),
         *ax.plot(
             best.fpr,
             best.tpr,
@@ -81,14 +106,14 @@ def _iso_cost(costs: Costing, ax: Axes) -> list[Line2D]:
             ms=11,
             zorder=5,
             clip_on=False,
-            label="Cheapest cut",
+            label=say("Cheapest cut"),
         ),
     ]
 
 
 def _models(result: Plottable) -> dict[str, Roc | Confusion]:
     if not isinstance(result, Evaluation):
-        return {"Model": result}
+        return {say("Model"): result}
     chosen = {name: model.roc or model.confusion for name, model in result.models.items()}
     return {name: model for name, model in chosen.items() if model is not None}
 
@@ -111,7 +136,7 @@ def _chance(kind: str, model: Roc | Confusion) -> tuple[Any, Any]:
 
 
 def _dress(ax: Axes, kind: str) -> None:
-    style.dress(ax, *_TITLES[kind])
+    style.dress(ax, *map(say, _TITLES[kind]))
     ax.set(xlim=(0, 1), ylim=(0, None if kind == "lift" else 1))
     if kind == "det":
         _use_normal_deviates(ax)

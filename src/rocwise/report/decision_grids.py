@@ -11,7 +11,8 @@ from rocwise.evaluation.choice import Choice
 from rocwise.evaluation.costing import Costing
 from rocwise.report import decision_sentences, text
 from rocwise.report.grids import Cell, Grid, estimate_cell, number_cell
-from rocwise.report.names import in_words, metric_named
+from rocwise.report.language import say
+from rocwise.report.names import in_words, title_of
 
 _SEVERITY = {"fail": 0, "inconclusive": 1, "pass": 2}
 
@@ -26,13 +27,13 @@ def rules(rulings: Sequence[Ruling]) -> Grid:
             Cell(one.rule),
             Cell(decision_sentences.subject(one)),
             estimate_cell(Estimate(one.value, one.low, one.high)),
-            Cell("FAIL" if one.status == "fail" else one.status),
+            Cell(say("FAIL" if one.status == "fail" else one.status)),
             Cell("" if one.rows_needed is None else f"{one.rows_needed:,}", numeric=True),
         ]
         for one in rulings
     ]
     columns = 5 if any(one.rows_needed for one in rulings) else 4
-    header = ["Rule", "For", "Value", "Status", "Rows needed"]
+    header = [say("Rule"), say("For"), say("Value"), say("Status"), say("Rows needed")]
     return Grid(header[:columns], [row[:columns] for row in rows])
 
 
@@ -40,15 +41,19 @@ def costs(costing: Costing) -> Grid:
     rows = []
     for name, one in costing.models.items():
         bayes = (
-            "least expected cost"
+            say("least expected cost")
             if one.bayes_threshold is None
-            else f"Bayes cut {one.bayes_threshold:.4g}"
+            else say("Bayes cut {:.4g}", one.bayes_threshold)
         )
-        rows += cost_rows({f"{name}, as evaluated": one.at_cut, f"{name}, {bayes}": one.bayes})
+        rows += cost_rows(
+            {say("{}, as evaluated", name): one.at_cut, f"{name}, {bayes}": one.bayes}
+        )
         if one.cheapest is not None:
-            title = Cell(f"{name}, cheapest cut {one.cheapest.threshold}")
+            title = Cell(say("{}, cheapest cut {}", name, one.cheapest.threshold))
             rows.append([title, number_cell(one.cheapest.expected), Cell("", numeric=True)])
-    return Grid(["Decisions", "Expected cost", "Total"], rows + cost_rows(costing.policies))
+    return Grid(
+        [say("Decisions"), say("Expected cost"), say("Total")], rows + cost_rows(costing.policies)
+    )
 
 
 def cost_rows(named: Mapping[str, Cost | None]) -> list[list[Cell]]:
@@ -66,39 +71,44 @@ def cost_rows(named: Mapping[str, Cost | None]) -> list[list[Cell]]:
 def at_choice(result: Choice, names: Sequence[str]) -> Grid:
     rows = [
         [
-            Cell(metric_named(name).title),
+            Cell(title_of(name)),
             estimate_cell(result.metrics.get(name)),
             number_cell(result.tuned[name]),
         ]
         for name in dict.fromkeys(names)
         if name in result.tuned
     ]
-    return Grid(["Metric", "Out of sample", "Where it was chosen"], rows)
+    return Grid([say("Metric"), say("Out of sample"), say("Where it was chosen")], rows)
 
 
 def contenders(result: Choice) -> Grid:
     rows = [
         [
             Cell(name),
-            Cell("none" if one.threshold is None else str(one.threshold)),
+            Cell(say("none") if one.threshold is None else str(one.threshold)),
             number_cell(one.tuned),
         ]
         for name, one in result.models.items()
     ]
     return Grid(
-        ["Model", "Best cut", f"Its {in_words(result.objective)} where it was chosen"], rows
+        [
+            say("Model"),
+            say("Best cut"),
+            say("Its {} where it was chosen", in_words(result.objective)),
+        ],
+        rows,
     )
 
 
 def wins(curve: CostCurve) -> Grid:
     rows = [
         [
-            Cell(one.model or "calling all rows one way"),
-            Cell(" to ".join(map(text.number, one.probability_cost)), numeric=True),
+            Cell(one.model or say("calling all rows one way")),
+            Cell(text.span(one.probability_cost), numeric=True),
         ]
         for one in curve.wins
     ]
-    return Grid(["Cheapest", "Probability cost"], rows)
+    return Grid([say("Cheapest"), say("Probability cost")], rows)
 
 
 def gains(model: str, table: Gains) -> Grid:
@@ -111,4 +121,14 @@ def gains(model: str, table: Gains) -> Grid:
         ]
         for part in table.parts
     ]
-    return Grid([f"Top of {model}", "Last score", "Positives", "Rate", "Gain", "Lift"], rows)
+    return Grid(
+        [
+            say("Top of {}", model),
+            say("Last score"),
+            say("Positives"),
+            say("Rate"),
+            say("Gain"),
+            say("Lift"),
+        ],
+        rows,
+    )

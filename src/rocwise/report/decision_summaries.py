@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from rocwise.core.errors import counted
 from rocwise.decisions.sizing import RulePlan
 from rocwise.evaluation.choice import Choice, Shortfall
 from rocwise.evaluation.costing import Costing
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.report import decision_grids, decision_sentences, sentences
-from rocwise.report.blocks import Block, Line, Table
+from rocwise.report.blocks import Block, Figures, Line, Table, Which
 from rocwise.report.grids import Cell, Grid
+from rocwise.report.language import how_many, note_text, prose, say
 from rocwise.report.text import percent
 
 _MOST_RULES, _MOST_REMEDIES = 20, 3
@@ -23,14 +23,14 @@ def gate_blocks(result: Evaluation | TaskEvaluation, full: bool) -> Iterator[Blo
         return
     headline, how = decision_sentences.gate(result)
     yield Line(headline, _STYLES[result.status])
-    yield Line(f"{sentences.data(result)} {how}")
+    yield Line(prose([sentences.data(result), how]))
     shown = decision_grids.worst_first(result.rules, None if full else _MOST_RULES)
     yield Table(decision_grids.rules(shown), keep_intervals=True, may_split=False)
     if hidden := len(result.rules) - len(shown):
-        yield Line(f"--all shows {counted(hidden, 'more check')}.", "dim")
+        yield Line(say("--all shows {}.", how_many(hidden, "more check")), "dim")
     open_ones = [one for one in shown if one.status == "inconclusive"]
     for one in open_ones[: None if full else _MOST_REMEDIES]:
-        about = f"{one.rule} for {decision_sentences.subject(one)}"
+        about = say("{} for {}", one.rule, decision_sentences.subject(one))
         yield Line(f"{about}: {decision_sentences.remedy(one)}", "dim")
     if full:
         yield Line("")
@@ -45,30 +45,41 @@ def cost_blocks(costing: Costing | None) -> Iterator[Block]:
 def choice_blocks(result: Choice, full: bool) -> Iterator[Block]:
     yield from (Line(sentence, "bold") for sentence in decision_sentences.choice(result))
     yield Line(decision_sentences.choice_data(result))
+    yield Figures([("threshold", Which())])
     names = [result.objective, *(kept.metric for kept in result.rules), *_AT_A_CHOICE]
     yield Table(decision_grids.at_choice(result, [*names, *(result.tuned if full else ())]), True)
-    if rows := decision_grids.cost_rows({"this cut": result.cost} | result.policies):
-        yield Table(Grid(["Decisions", "Expected cost", "Total"], rows), keep_intervals=True)
+    if rows := decision_grids.cost_rows({say("this cut"): result.cost} | result.policies):
+        yield Table(
+            Grid([say("Decisions"), say("Expected cost"), say("Total")], rows), keep_intervals=True
+        )
     if result.bayes_threshold is not None:
         cut = f"{result.bayes_threshold:.4g}"
         yield Line(
-            f"Were the scores calibrated probabilities, the cheapest cut would be {cut}.", "dim"
+            say("Were the scores calibrated probabilities, the cheapest cut would be {}.", cut),
+            "dim",
         )
     if len(result.models) > 1:
         yield Table(decision_grids.contenders(result))
 
 
 def shortfall_blocks(result: Shortfall, full: bool) -> Iterator[Block]:
-    yield Line(result.message, _STYLES["inconclusive"])
+    yield Line(note_text(result.message), _STYLES["inconclusive"])
 
 
 def rule_plan_blocks(result: RulePlan, full: bool) -> Iterator[Block]:
-    need = f"You need {result.needed:,} {result.cases}"
-    show = f"to show {result.rule} with {percent(result.confidence)} confidence"
+    told = result.needed, note_text(result.cases), result.rule, percent(result.confidence)
     if result.expected is None or result.power is None:
-        yield Line(f"{need}, with no miss among them, {show}.", "bold")
+        said = say(
+            "You need {:,} {}, with no miss among them, to show {} with {} confidence.", *told
+        )
     else:
-        chance = f"a chance of {percent(result.power)}"
-        yield Line(f"{need} for {chance} {show}, if it really is {result.expected:g}.", "bold")
+        said = say(
+            "You need {0:,} {1} for a chance of {4} to show {2} with {3} confidence, if it "
+            "really is {5:g}.",
+            *told,
+            percent(result.power),
+            result.expected,
+        )
+    yield Line(said, "bold")
     rows = [[Cell(str(misses)), Cell(f"{size:,}")] for misses, size in result.by_misses.items()]
-    yield Table(Grid(["Misses", result.cases.capitalize()], rows))
+    yield Table(Grid([say("Misses"), note_text(result.cases).capitalize()], rows))

@@ -12,24 +12,25 @@ from rocwise.experiments.results import Experiment, one_of
 from rocwise.experiments.tree_result import TreeResult
 from rocwise.report import style
 from rocwise.report.experiment_sentences import critical_difference
-from rocwise.report.names import metric_named
+from rocwise.report.language import say
+from rocwise.report.names import title_of
 from rocwise.stats.ranks import Ranking
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from rocwise.report.figures import Which
+    from rocwise.report.blocks import Which
 
 
 def draw_experiment(result: Any, kind: str, which: Which, ax: Axes) -> list[Any]:
     result = result.evaluation if isinstance(result, TreeResult) else result
     if kind == "critical-difference" and isinstance(result, Ranking):
-        return _critical_difference(result, "Mean rank", ax)
+        return _critical_difference(result, say("Mean rank"), ax)
     if not isinstance(result, Experiment):
         raise InputError(f"This result has no {kind} figure.")
     metric = one_of(which.metric or result.metrics[0], result.records, "metric")
     if kind == "critical-difference" and metric in result.rankings:
-        return _critical_difference(result.rankings[metric], metric_named(metric).title, ax)
+        return _critical_difference(result.rankings[metric], title_of(metric), ax)
     if kind == "critical-difference":
         raise InputError("Critical differences need two or more learners, and as many data sets.")
     draw = {"roc": _curves, "roc-by-threshold": _curves, "learning": _learning, "scores": _scores}
@@ -44,6 +45,7 @@ def _critical_difference(ranking: Ranking, title: str, ax: Axes) -> list[Any]:
     ranks, groups = [ranking.mean_ranks[name] for name in names], _alike(ranking)
     top, half, pad = 0.6 * len(groups) + 0.9, (count + 1) // 2, 0.03 * (count - 1)
     for place, (name, rank) in enumerate(zip(names, ranks, strict=True)):
+        style.record(ax, name, mean_rank=[rank])
         is_left = place < half
         end, depth = (1 - pad, place) if is_left else (count + pad, count - 1 - place)
         ax.plot(
@@ -66,7 +68,7 @@ def _critical_difference(ranking: Ranking, title: str, ax: Axes) -> list[Any]:
         ax.plot(
             [1, 1 + min(width, count - 1)], [-1.6] * 2, "|-", color="0.1", lw=1.2, clip_on=False
         )
-        ax.text(1, -1.9, f"Critical difference {width:.2f}", size=9)
+        ax.text(1, -1.9, say("Critical difference {:.2f}", width), size=9)
     ax.set(xlim=(1, count), ylim=(top + half - 0.4, -3), yticks=[])
     ax.set_xticks(range(1, count + 1, -(-count // 15)))
     ax.xaxis.tick_top()
@@ -102,6 +104,7 @@ def _curves(result: Experiment, kind: str, which: Which, ax: Axes) -> list[Any]:
     for index, learner in enumerate([which.model] if which.model else finished):
         curve, colour = result.mean_curve(learner, name, average=average), style.colour(index)
         looks = {"color": colour, "ls": style.dashes(index), "lw": 1.7, "clip_on": False}
+        style.record(ax, learner, **curve.to_frame().to_dict())
         lines += ax.plot([0, *curve.fpr], [0, *curve.tpr], label=shortened(learner), **looks)
         if average == "vertical":
             low, high = (np.clip(curve.tpr + side * curve.tpr_spread, 0, 1) for side in (-1, 1))
@@ -112,10 +115,17 @@ def _curves(result: Experiment, kind: str, which: Which, ax: Axes) -> list[Any]:
             ax.errorbar(
                 curve.fpr[some], curve.tpr[some], *spreads, "none", ecolor=colour, lw=0.7, alpha=0.6
             )
-    lines += ax.plot([0, 1], [0, 1], color="0.55", lw=0.8, label="Chance")
-    title = "ROC, mean ± SD over folds" if average == "vertical" else "ROC, averaged by threshold"
+    lines += ax.plot([0, 1], [0, 1], color="0.55", lw=0.8, label=say("Chance"))
+    title = (
+        say("ROC, mean ± SD over folds")
+        if average == "vertical"
+        else say("ROC, averaged by threshold")
+    )
     style.dress(
-        ax, title if found.splits > 1 else "ROC curve", "False positive rate", "True positive rate"
+        ax,
+        title if found.splits > 1 else say("ROC curve"),
+        say("False positive rate"),
+        say("True positive rate"),
     )
     ax.set(xlim=(0, 1), ylim=(0, 1))
     return lines
@@ -131,6 +141,7 @@ def _learning(result: Experiment, kind: str, which: Which, ax: Axes) -> list[Any
         ]
         if points:
             rows, values, low, high = np.transpose(points)
+            style.record(ax, learner, rows=rows, value=values, low=low, high=high)
             looks = {"ls": style.dashes(index), "marker": style.marker(index), "ms": 4.5}
             lines += ax.plot(
                 rows, values, color=style.colour(index), label=shortened(learner), **looks
@@ -138,7 +149,7 @@ def _learning(result: Experiment, kind: str, which: Which, ax: Axes) -> list[Any
             ax.fill_between(rows, low, high, color=style.colour(index), alpha=0.1, lw=0)
     if not lines:
         raise InputError("A learning curve needs --learning-curve (in Python, train_sizes=).")
-    style.dress(ax, "Learning curve", "Training rows", metric_named(str(which.metric)).title)
+    style.dress(ax, say("Learning curve"), say("Training rows"), title_of(str(which.metric)))
     return lines
 
 
@@ -148,7 +159,7 @@ def _scores(result: Experiment, kind: str, which: Which, ax: Axes) -> list[Any]:
         found = [
             one.learners[learner].metrics.get(str(which.metric)) for one in result.datasets.values()
         ]
-        lines += style.dot_rows(ax, found, index, len(result.learners), shortened(learner))
-    style.dress(ax, "Held-out scores", metric_named(str(which.metric)).title, "")
+        lines += style.dot_rows(ax, found, index, len(result.learners), learner, [*result.datasets])
+    style.dress(ax, say("Held-out scores"), title_of(str(which.metric)), "")
     style.name_rows(ax, [shortened(name, 26) for name in result.datasets])
     return lines

@@ -8,7 +8,8 @@ import numpy as np
 from rocwise.experiments.results import DatasetResult, Experiment, Run
 from rocwise.report import text
 from rocwise.report.grids import Cell, Grid, estimate_cell, number_cell
-from rocwise.report.names import metric_named, short_title
+from rocwise.report.language import say
+from rocwise.report.names import short_title, title_of
 from rocwise.stats.ranks import Ranking
 from rocwise.tasks.registry import DISCRETE
 
@@ -22,7 +23,7 @@ def mark(result: Experiment, found: DatasetResult, learner: str, metric: str) ->
 def by_dataset(result: Experiment, metric: str) -> Grid:
     def cell(found: DatasetResult, learner: str) -> Cell:
         if found.learners[learner].error:
-            return Cell("failed", numeric=True)
+            return Cell(say("failed"), numeric=True)
         sign = mark(result, found, learner, metric)
         return Cell(text.number(found.value(learner, metric)), numeric=True, mark=sign or " ")
 
@@ -31,15 +32,15 @@ def by_dataset(result: Experiment, metric: str) -> Grid:
         for name, found in result.datasets.items()
     ]
     if records := result.records[metric]:
-        counts = (str(records.get(one, "baseline")) for one in result.learners)
-        rows.append([Cell("Wins/ties/losses"), *(Cell(one, "", True, " ") for one in counts)])
+        counts = (str(records.get(one, say("baseline"))) for one in result.learners)
+        rows.append([Cell(say("Wins/ties/losses")), *(Cell(one, "", True, " ") for one in counts)])
     if ranking := result.rankings.get(metric):
         ranks = (
             f"{ranking.mean_ranks[n]:.2f}" if n in ranking.mean_ranks else "-"
             for n in result.learners
         )
-        rows.append([Cell("Mean rank"), *(Cell(one, "", True, " ") for one in ranks)])
-    return Grid([metric_named(metric).title, *result.learners], rows)
+        rows.append([Cell(say("Mean rank")), *(Cell(one, "", True, " ") for one in ranks)])
+    return Grid([title_of(metric), *result.learners], rows)
 
 
 def side_by_side(result: Experiment) -> Grid:
@@ -51,14 +52,16 @@ def side_by_side(result: Experiment) -> Grid:
         n + end for n in result.metrics if n + DISCRETE in result.records for end in ("", DISCRETE)
     ]
     rows = [
-        [Cell(metric_named(name).title)]
+        [Cell(title_of(name))]
         + [
             number_cell(float(np.mean([one.value(learner, name) for one in whole])))
             for learner in result.learners
         ]
         for name in names * bool(whole)
     ]
-    return Grid(["Mean over the data sets" if whole[1:] else "Metric", *result.learners], rows)
+    return Grid(
+        [say("Mean over the data sets") if whole[1:] else say("Metric"), *result.learners], rows
+    )
 
 
 def by_learner(found: DatasetResult, metrics: Iterable[str]) -> Grid:
@@ -67,7 +70,7 @@ def by_learner(found: DatasetResult, metrics: Iterable[str]) -> Grid:
         [Cell(name), *(estimate_cell(run.metrics.get(metric)) for metric in shown)]
         for name, run in found.learners.items()
     ]
-    return Grid(["Learner", *map(short_title, shown)], rows)
+    return Grid([say("Learner"), *map(short_title, shown)], rows)
 
 
 def details(found: DatasetResult) -> Grid:
@@ -76,24 +79,25 @@ def details(found: DatasetResult) -> Grid:
     def cells(run: Run) -> dict[str, Cell]:
         known = {}
         for name, score in run.metrics.items():
-            title = metric_named(name).title
+            title = title_of(name)
             known[title] = estimate_cell(score)
             known |= {
-                f"{title} of {label}": number_cell(one) for label, one in score.per_class.items()
+                say("{} of {}", title, label): number_cell(one)
+                for label, one in score.per_class.items()
             }
             if not math.isnan(pooled := run.pooled.get(f"pooled_{name}", math.nan)) and name in (
                 "auc",
                 "accuracy",
                 "rmse",
             ):
-                known[f"{title}, pooled"] = number_cell(pooled)
+                known[say("{}, pooled", title)] = number_cell(pooled)
             if score.undefined_folds or score.incomplete_folds:
                 count = f"{score.undefined_folds} + {score.incomplete_folds}"
-                known[f"{title}: undefined + incomplete folds"] = Cell(count, numeric=True)
+                known[say("{}: undefined + incomplete folds", title)] = Cell(count, numeric=True)
         costs = {
-            "Fit, ms": 1e3 * run.fit_seconds,
-            "Prediction, ms": 1e3 * run.predict_seconds,
-            "Leaves": run.leaves,
+            say("Fit, ms"): 1e3 * run.fit_seconds,
+            say("Prediction, ms"): 1e3 * run.predict_seconds,
+            say("Leaves"): run.leaves,
         }
         return known | {
             n: Cell(f"{v:,.1f}", numeric=True) for n, v in costs.items() if not math.isnan(v)
@@ -103,13 +107,13 @@ def details(found: DatasetResult) -> Grid:
     titles = dict.fromkeys(title for column in columns for title in column)
     absent = Cell("-", numeric=True)
     rows = [[Cell(title), *(column.get(title, absent) for column in columns)] for title in titles]
-    return Grid(["Metric", *found.learners], rows)
+    return Grid([say("Metric"), *found.learners], rows)
 
 
 def claims(result: Experiment) -> Grid:
     rows = [
         [
-            Cell(f"{learner} on {name}"),
+            Cell(say("{} on {}", learner, name)),
             estimate_cell(run.metrics["error_rate"]),
             Cell(run.claim.test),
             Cell(text.p_value(run.claim.p_value), numeric=True),
@@ -118,7 +122,9 @@ def claims(result: Experiment) -> Grid:
         for learner, run in found.learners.items()
         if run.claim
     ]
-    return Grid(["Is the error higher than claimed?", "Error rate", "Test", "p"], rows)
+    return Grid(
+        [say("Is the error higher than claimed?"), say("Error rate"), say("Test"), "p"], rows
+    )
 
 
 def posteriors(found: DatasetResult, metric: str) -> Grid:
@@ -127,7 +133,9 @@ def posteriors(found: DatasetResult, metric: str) -> Grid:
         for pair in found.comparisons
         if pair.posterior and pair.metric == metric
     ]
-    return Grid(["Probability", "First higher", "Equivalent", "Second higher"], rows)
+    return Grid(
+        [say("Probability"), say("First higher"), say("Equivalent"), say("Second higher")], rows
+    )
 
 
 def disagreements(result: Experiment) -> Grid:
@@ -139,14 +147,14 @@ def disagreements(result: Experiment) -> Grid:
         ]
         for one in (result.agreement.disagreements if result.agreement else ())
     ]
-    return Grid(["Data set", "Best by accuracy", "Best by AUC"], rows)
+    return Grid([say("Data set"), say("Best by accuracy"), say("Best by AUC")], rows)
 
 
 def mean_ranks(ranking: Ranking) -> Grid:
     rows = [
         [Cell(n), Cell(f"{ranking.mean_ranks[n]:.3f}", numeric=True)] for n in ranking.best_first
     ]
-    return Grid(["Learner", "Mean rank"], rows)
+    return Grid([say("Learner"), say("Mean rank")], rows)
 
 
 def ranked_pairs(ranking: Ranking) -> Grid:
@@ -155,8 +163,8 @@ def ranked_pairs(ranking: Ranking) -> Grid:
             Cell(f"{pair.first} - {pair.second}"),
             Cell(f"{pair.wins}/{pair.ties}/{pair.losses}", numeric=True),
             Cell(text.p_value(pair.p_adjusted), numeric=True),
-            Cell(pair.verdict),
+            Cell(say(pair.verdict)),
         ]
         for pair in ranking.pairs
     ]
-    return Grid(["Pair", "Ahead/level/behind", "Adjusted p", "Verdict"], rows)
+    return Grid([say("Pair"), say("Ahead/level/behind"), say("Adjusted p"), say("Verdict")], rows)

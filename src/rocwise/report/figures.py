@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from rocwise.core.errors import InputError, check_choice
 from rocwise.core.text import text_width
@@ -17,6 +17,7 @@ from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.inference.reliability import Reliability
 from rocwise.metrics.curves import CURVE_AXES
 from rocwise.report import style
+from rocwise.report.blocks import Which
 from rocwise.report.curve_figures import draw_curves
 from rocwise.report.decision_figures import (
     DECISION_FIGURES,
@@ -24,26 +25,22 @@ from rocwise.report.decision_figures import (
     draw_decision_curves,
     draw_threshold,
 )
+from rocwise.report.fonts import use_wide_font
 from rocwise.report.interval_figures import draw_forest, draw_reliability
+from rocwise.report.language import say, speaking
 from rocwise.report.names import is_of_learners
 from rocwise.report.task_figures import TASK_FIGURES, draw_task, main_figure
 
 if TYPE_CHECKING:
+    import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Plottable = Evaluation | TaskEvaluation | Roc | Confusion | ClassConfusion | Recalibration | Choice
 
+_LABELS, _ENTRY = 0.55, 0.2  # In inches: under the axes, and of a row of the legend.
 _ROW_FIGURES = ("forest", "parts", "scores")
 _OF_EXPERIMENTS = ("critical-difference", "scores", "roc-by-threshold", "learning")
-
-
-class Which(NamedTuple):
-    """What a figure is of, where a result has several."""
-
-    model: str | None = None
-    dataset: str | None = None
-    metric: str | None = None
 
 
 def plot(
@@ -54,6 +51,7 @@ def plot(
     model: str | None = None,
     dataset: str | None = None,
     metric: str | None = None,
+    lang: str = "en",
 ) -> Axes:
     """Draw a figure of a result, by default its main one.
 
@@ -64,18 +62,59 @@ def plot(
     a `metric`, and "roc", "roc-by-threshold" and "learning" for a `dataset`.
     """
     kind, which = kind or main_kind(result), Which(model, dataset, metric)
-    check_choice(
-        "figure",
-        kind,
-        dict.fromkeys([*CURVE_AXES, *TASK_FIGURES, *DECISION_FIGURES, "forest", *_OF_EXPERIMENTS]),
-    )
-    if ax is not None:
-        if lines := _draw(result, kind, which, ax):
-            style.legend(ax, lines, loc="best")
-        return ax
-    from matplotlib import pyplot
+    with speaking(lang):
+        if ax is None:
+            from matplotlib import pyplot
 
-    return _fill(pyplot.figure(), result, kind, which)
+            ax = _fill(pyplot.figure(), result, kind, which)
+        elif lines := _draw(result, kind, which, ax):
+            _legend_under(ax, lines)
+    use_wide_font(ax)
+    return ax
+
+
+def plot_data(result: Any, kind: str | None = None, **which: str | None) -> pl.DataFrame:
+    """The numbers behind the figure that `rw.plot` would draw, with a `series` for each line.
+
+    >>> import rocwise as rw
+    >>> rw.plot_data(rw.roc([0, 1, 0, 1], [1, 3, 2, 4]), "pr").columns
+    ['series', 'threshold', 'recall', 'precision', 'tp', 'fp']
+    """
+    import polars as pl
+
+    ax = figure(result, kind or main_kind(result), Which(**which)).axes[0]
+    return pl.concat(map(pl.DataFrame, vars(ax)["rocwise_data"]), how="diagonal_relaxed")
+
+
+def _legend_under(ax: Axes, lines: list[Any]) -> None:
+    """On the caller's axes, which give up the room unless the figure lays itself out."""
+    from matplotlib.transforms import ScaledTranslation
+
+    columns, box = _columns(lines), ax.get_position()
+    below = ax.transAxes + ScaledTranslation(0, -_LABELS, ax.figure.dpi_scale_trans)
+    style.legend(
+        ax,
+        lines,
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=below,
+        frameon=False,
+        ncols=columns,
+    )
+    whole = ax.get_figure(root=True)
+    if whole is not None and whole.get_layout_engine() is None:
+        room = min(
+            _ENTRY * -(-len(lines) // columns) / whole.get_figheight() + 0.02, box.height / 2
+        )
+        for one in whole.axes:
+            if one is ax or (
+                ax.get_shared_x_axes().joined(ax, one) and one.get_position().bounds == box.bounds
+            ):
+                one.set_position((box.x0, box.y0 + room, box.width, box.height - room))
+
+
+def _columns(lines: list[Any]) -> int:
+    return 2 if len(lines) > 6 and max(text_width(line.get_label()) for line in lines) < 26 else 1
 
 
 def main_kind(result: Any) -> str:
@@ -100,7 +139,7 @@ def _fill(empty: Figure, result: Plottable, kind: str, which: Which) -> Axes:
     ax = empty.add_subplot()
     lines = _draw(result, kind, which, ax)
     widest = 0.075 * max((text_width(tick.get_text()) for tick in ax.get_yticklabels()), default=0)
-    left, across, up, top, labels = max(0.45 + widest, 0.7), 3.9, 3.9, 0.35, 0.55
+    left, across, up, top, labels = max(0.45 + widest, 0.7), 3.9, 3.9, 0.35, _LABELS
     right = 0.15 + 0.55 * (len(empty.axes) > 1)
     if kind == "critical-difference":
         left = right = 0.3 + 0.072 * max(
@@ -111,8 +150,8 @@ def _fill(empty: Figure, result: Plottable, kind: str, which: Which) -> Axes:
         across, up = 4.6, len(ax.get_yticks()) * (0.2 + 0.1 * len(lines))
     elif any(tick.get_rotation() for tick in ax.get_xticklabels()):
         labels += 0.7 * widest
-    columns = 2 if len(lines) > 6 and max(len(line.get_label()) for line in lines) < 26 else 1
-    under = labels + 0.1 + 0.2 * -(-len(lines) // columns)
+    columns = _columns(lines)
+    under = labels + 0.1 + _ENTRY * -(-len(lines) // columns)
     width, height = left + across + right, under + up + top
     empty.set_size_inches(width, height)
     for one in empty.axes:
@@ -126,6 +165,10 @@ def _fill(empty: Figure, result: Plottable, kind: str, which: Which) -> Axes:
 
 
 def _draw(result: Plottable, kind: str, which: Which, ax: Axes) -> list[Any]:
+    kinds = dict.fromkeys(
+        [*CURVE_AXES, *TASK_FIGURES, *DECISION_FIGURES, "forest", *_OF_EXPERIMENTS]
+    )
+    check_choice("figure", kind, kinds)
     if is_of_learners(result):
         from rocwise.report.experiment_figures import draw_experiment
 
@@ -151,7 +194,10 @@ def _diagrams(result: Plottable) -> dict[str, Reliability]:
     if isinstance(result, Evaluation):
         found = {name: model.reliability for name, model in result.models.items()}
     elif isinstance(result, Recalibration):
-        found = {n: c.reliability for n, c in ({"as given": result.before} | result.after).items()}
+        found = {
+            say(n): c.reliability
+            for n, c in ({say("as given"): result.before} | result.after).items()
+        }
     elif isinstance(result, Roc):
-        found = {"Model": result.reliability()}
+        found = {say("Model"): result.reliability()}
     return {name: diagram for name, diagram in found.items() if diagram is not None}

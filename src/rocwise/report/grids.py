@@ -4,14 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rocwise.core.results import Estimate
+from rocwise.evaluation.confusion import Confusion
 from rocwise.evaluation.findings import Findings, ModelFindings
-from rocwise.evaluation.results import Evaluation, ModelResult
+from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.inference.verdicts import Pair
 from rocwise.metrics.kinds import CutMetric
 from rocwise.ranking.hull import Hull
 from rocwise.report import text
-from rocwise.report.names import metric_named, short_title
+from rocwise.report.language import say
+from rocwise.report.names import metric_named, short_title, title_of
+
+MOST_STRETCHES = 40
 
 
 class Cell(NamedTuple):
@@ -56,10 +60,13 @@ def of_metrics(columns: Mapping[str, Mapping[str, Estimate]], names: Sequence[st
         key: found for key, found in columns.items() if any(m.name in found for m in metrics)
     }
     rows = [
-        [Cell(metric.title), *(estimate_cell(found.get(metric.name)) for found in columns.values())]
+        [
+            Cell(title_of(metric.name)),
+            *(estimate_cell(found.get(metric.name)) for found in columns.values()),
+        ]
         for metric in metrics
     ]
-    return Grid(["Metric", *columns], rows)
+    return Grid([say("Metric"), *columns], rows)
 
 
 def model_metrics(result: Findings[ModelFindings]) -> dict[str, dict[str, Estimate]]:
@@ -73,7 +80,7 @@ def cut(result: Evaluation) -> str:
         for model in result.models.values()
         if model.threshold is not None
     }
-    return f"score {' or '.join(sorted(rules, reverse=True))}" if rules else ""
+    return say(" or ").join(sorted(rules, reverse=True))
 
 
 def comparisons(pairs: Sequence[Pair], brief: bool = False) -> Grid:
@@ -81,34 +88,34 @@ def comparisons(pairs: Sequence[Pair], brief: bool = False) -> Grid:
     p_values = {"p": [pair.p_value for pair in pairs]}
     guarded = any(str(pair.difference.method).startswith("guarded") for pair in pairs)
     if len(pairs) > 1 and not (brief and guarded):
-        p_values["Holm p"] = [pair.p_adjusted for pair in pairs]
+        p_values[say("Holm p")] = [pair.p_adjusted for pair in pairs]
     if guarded:
-        p_values["Guarded p"] = [pair.p_verdict for pair in pairs]
+        p_values[say("Guarded p")] = [pair.p_verdict for pair in pairs]
     rows = [
         [
             Cell(f"{pair.first} - {pair.second}"),
             estimate_cell(pair.difference, signed=True),
             *(Cell(text.p_value(column[index]), numeric=True) for column in p_values.values()),
-            Cell(pair.verdict),
+            Cell(say(pair.verdict)),
         ]
         for index, pair in enumerate(pairs)
     ]
-    difference = f"{metric_named(pairs[0].metric).title} difference"
-    return Grid(["Pair", difference, *p_values, "Verdict"], rows)
+    difference = say("{} difference", title_of(pairs[0].metric))
+    return Grid([say("Pair"), difference, *p_values, say("Verdict")], rows)
 
 
 def operating_points(result: Evaluation) -> Grid:
     rows = [
         [
-            Cell(f"{name}, {point.kept} >= {point.at_least:g}"),
-            Cell("interpolated" if point.interpolated else str(point.threshold), numeric=True),
+            Cell(f"{name}, {say(point.kept)} >= {point.at_least:g}"),
+            Cell(say("interpolated") if point.interpolated else str(point.threshold), numeric=True),
             estimate_cell(point.sensitivity),
             estimate_cell(point.specificity),
         ]
         for name, model in result.models.items()
         for point in model.operating_points
     ]
-    return Grid(["Operating point", "Cut", "Sensitivity", "Specificity"], rows)
+    return Grid([say("Operating point"), say("Cut"), say("Sensitivity"), say("Specificity")], rows)
 
 
 def against_rest(column: str, groups: Sequence[Subgroup]) -> list[Grid]:
@@ -121,15 +128,15 @@ def against_rest(column: str, groups: Sequence[Subgroup]) -> list[Grid]:
                 shown = f"{name}: {group.group}" if len(group.models) > 1 else str(group.group)
                 rows.setdefault(pair.metric, []).append(
                     [
-                        Cell(shown + " (too small)" * group.too_small),
+                        Cell(shown + say(" (too small)") * group.too_small),
                         Cell(f"{group.rows:,}", numeric=True),
                         estimate_cell(model.metrics[pair.metric]),
                         Cell(text.p_value(pair.p_verdict), numeric=True),
-                        Cell(pair.verdict),
+                        Cell(say(pair.verdict)),
                     ]
                 )
     return [
-        Grid([column, "Rows", short_title(m), "Adjusted p", "Against the rest"], r)
+        Grid([column, say("Rows"), short_title(m), say("Adjusted p"), say("Against the rest")], r)
         for m, r in rows.items()
     ]
 
@@ -146,35 +153,36 @@ def subgroup_metrics(column: str, groups: Sequence[Subgroup]) -> dict[str, Grid]
     }
 
 
-def confusion(model: ModelResult) -> Grid | None:
-    counts = model.confusion
-    if counts is None:
-        return None
-    classes = [str(counts.positive), "other" if counts.negative is None else str(counts.negative)]
+def confusion(counts: Confusion) -> Grid:
+    classes = [
+        str(counts.positive),
+        say("other") if counts.negative is None else str(counts.negative),
+    ]
     rows = [
         [Cell(label), *(Cell(text.amount(cell), numeric=True) for cell in cells)]
         for label, cells in zip(
             classes, [(counts.tp, counts.fn), (counts.fp, counts.tn)], strict=True
         )
     ]
-    return Grid(["True ↓ Called →", *classes], rows)
+    return Grid([say("True ↓ Called →"), *classes], rows)
 
 
 def stretches(hull: Hull) -> Grid:
     def owner(models: tuple[str, ...]) -> str:
-        return f"a mix of {text.joined(models)}" if models[1:] else "".join(models) or "guessing"
+        return (
+            say("a mix of {}", text.joined(models))
+            if models[1:]
+            else "".join(models) or say("guessing")
+        )
 
     rows = [
         [
             Cell(owner(stretch.models)),
-            *(
-                Cell(" to ".join(map(text.number, ends)), numeric=True)
-                for ends in (stretch.fpr, stretch.tpr)
-            ),
+            *(Cell(text.span(ends), numeric=True) for ends in (stretch.fpr, stretch.tpr)),
         ]
-        for stretch in hull.stretches
+        for stretch in hull.stretches[:MOST_STRETCHES]
     ]
-    return Grid(["Best choice", "False positive rate", "True positive rate"], rows)
+    return Grid([say("Best choice"), say("False positive rate"), say("True positive rate")], rows)
 
 
 def estimate_cell(estimate: Estimate | None, signed: bool = False) -> Cell:

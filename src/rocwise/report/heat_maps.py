@@ -11,6 +11,7 @@ from rocwise.core.text import shortened, text_width
 from rocwise.core.types import Array
 from rocwise.evaluation.class_confusion import ClassConfusion
 from rocwise.report import style
+from rocwise.report.language import say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +22,7 @@ _LONGEST_LEVEL_ROW = 44  # In letters. Longer names under the columns are slante
 
 def draw_counts(confusion: ClassConfusion, ax: Axes) -> None:
     places, counts, _ = confusion.worst_block(_MOST_CLASSES)
-    _draw(confusion, places, counts, _short, "Blues", "Confusion matrix", ax)
+    _draw(confusion, places, counts, _short, "Blues", say("Confusion matrix"), ax)
 
 
 def draw_errors(confusion: ClassConfusion, ax: Axes) -> None:
@@ -33,7 +34,7 @@ def draw_errors(confusion: ClassConfusion, ax: Axes) -> None:
     def percent(share: float) -> str:
         return "<1" if share < 0.005 else f"{100 * share:.0f}"
 
-    _draw(confusion, places, shares, percent, "Oranges", "Errors, in % of the true class", ax)
+    _draw(confusion, places, shares, percent, "Oranges", say("Errors, in % of the true class"), ax)
 
 
 def _short(count: float) -> str:
@@ -62,11 +63,14 @@ def _draw(
             ink, size = "white" if value > 0.6 * highest else "0.1", min(9, 90 / count)
             ax.text(column, row, as_text(value), ha="center", va="center", color=ink, size=size)
     if count < len(confusion.classes):
-        title += f": the worst {count}"
+        title += say(": the worst {}", count)
     if count > _MOST_WITH_NUMBERS:
-        title += f" (up to {as_text(highest)})"
+        title += say(" (up to {})", as_text(highest))
+    classes = [str(confusion.classes[place]) for place in places]
+    for true, row in zip(classes, values, strict=True):
+        style.record(ax, true, predicted=classes, value=row)
     names = [shortened(confusion.classes[place], 18) for place in places]
-    style.dress(ax, title, "Predicted class", "True class")
+    style.dress(ax, title, say("Predicted class"), say("True class"))
     is_slanted = count * (max(map(text_width, names)) + 1) > _LONGEST_LEVEL_ROW
     slant: dict[str, Any] = (
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}

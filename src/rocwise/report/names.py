@@ -4,6 +4,7 @@ import re
 
 from rocwise.decisions.charges import COST
 from rocwise.metrics.kinds import Metric
+from rocwise.report.language import language, title_text
 from rocwise.tasks.registry import any_metric
 
 _SHORT = {
@@ -24,13 +25,17 @@ def metric_named(name: str) -> Metric:
     return COST if name == COST.name else any_metric(name)
 
 
+def title_of(name: str) -> str:
+    return title_text(metric_named(name).title)
+
+
 def short_title(name: str) -> str:
-    return _SHORT.get(name) or metric_named(name).title
+    return _SHORT[name] if name in _SHORT and language() == "en" else title_of(name)
 
 
 def in_words(name: str) -> str:
     """The title within a sentence."""
-    title, how = metric_named(name).title, ""
+    title, how = title_of(name), ""
     if average := re.fullmatch(r"(.+), (macro|micro|weighted)", title):
         title, how = average[1], f"{average[2]} "
     keeps_capital = not title[1:2].islower() or title.startswith(_PEOPLE)

@@ -1,26 +1,36 @@
-"""The HTML report: one file that needs no network and no script."""
+"""The HTML report: one file that needs no network, and is complete without its script."""
 
 import io
 import re
+from base64 import b64encode
 from collections.abc import Sequence
+from hashlib import sha256
 from itertools import takewhile
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rocwise import __version__
 from rocwise.core.results import Estimate, Result
-from rocwise.core.text import printable
-from rocwise.evaluation.choice import Choice
-from rocwise.evaluation.recalibration import Recalibration
+from rocwise.core.text import shortened
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.evaluation.task_results import TaskEvaluation
-from rocwise.report import decision_grids, decision_sentences, grids, sentences, task_grids, text
-from rocwise.report.blocks import Figures, Heading, Line
-from rocwise.report.figures import Which, figure, main_kind
+from rocwise.report import (
+    decision_grids,
+    decision_sentences,
+    grids,
+    sentences,
+    slider,
+    task_grids,
+    text,
+)
+from rocwise.report.blocks import Figures, Heading, Line, Listing, Which
+from rocwise.report.curve_figures import largest_error
+from rocwise.report.environment import filled
+from rocwise.report.figures import figure
 from rocwise.report.interval_figures import MOST_FOREST_ROWS
+from rocwise.report.language import say
+from rocwise.report.methods import paragraph
 from rocwise.report.names import metric_named
 from rocwise.report.style import svg_style
 from rocwise.report.summaries import summary_of
@@ -31,43 +41,40 @@ Metrics = dict[str, dict[str, Estimate]]
 _OF_ONE_MODEL = ("confusion", "errors", "roc", "class-reliability")
 _MOST_DRAWN_MODELS = 3
 _MOST_RULES = 200
+_SUBGROUP_ROWS, _DETAILED_SUBGROUP_ROWS = 160, 40
+_MOST_LINES, _LONGEST_LINE = 600, 400
 _TITLES = {"Choice": "Where to cut", "Recalibration": "Calibration", "Comparison": "Comparison"}
 _TITLES |= {"Experiment": "Experiment", "Ranking": "Ranking", "TreeResult": "Decision tree"}
+_TITLES |= {"Plan": "Sample size", "RulePlan": "Sample size", "Shortfall": "Where to cut"}
 _WHOLE = Which()
 
 
 def render(result: Result) -> str:
-    environment = Environment(
-        loader=PackageLoader("rocwise.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
-    )
     if isinstance(result, Evaluation):
-        template = environment.get_template("binary.html")
-        contents = [_common(one) | _of_two_classes(one) for one in result.in_turn]
+        template, contents = (
+            "binary.html",
+            [_common(one) | _of_two_classes(one) for one in result.in_turn],
+        )
     elif isinstance(result, TaskEvaluation):
-        template = environment.get_template("task.html")
-        contents = [_common(result) | _of_task(result)]
+        template, contents = "task.html", [_common(result) | _of_task(result)]
     else:
-        template, contents = environment.get_template("summary.html"), [_of_summary(result)]
-    bodies = [Markup(template.render(one)) for one in contents]
-    subject = (
-        f"Evaluation of {result.label or 'several targets'}"
-        if isinstance(result, Evaluation | TaskEvaluation)
-        else contents[0]["title"]
-    )
-    return environment.get_template("page.html").render(subject=subject, bodies=bodies)
+        template, contents = "summary.html", [_of_summary(result)]
+    script = filled("slider.js", {}) if any(one.get("sliders") for one in contents) else Markup()
+    page = {
+        "subject": contents[0]["title"],
+        "bodies": [filled(template, one) for one in contents],
+        "script": script,
+        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+    }
+    return str(filled("page.html", page))
 
 
 def _of_summary(result: Any) -> dict[str, object]:
     """For a result with no page of its own: what the terminal shows, and its figures."""
-    shown = list(summary_of(result, True))
-    verdict = list(takewhile(lambda one: isinstance(one, Line) and one.style == "bold", shown))
-    if isinstance(result, Choice | Recalibration):
-        shown.insert(len(verdict), Figures([(main_kind(result), Which())]))
+    shown = [
+        _cut_short(one) if isinstance(one, Listing) else one for one in summary_of(result, True)
+    ]
+    verdict = list(takewhile(lambda one: isinstance(one, Line) and "bold" in one.style, shown))
     sections: list[tuple[Heading | None, list[Any]]] = [(None, [])]
     for block in shown[len(verdict) :]:
         if isinstance(block, Heading):
@@ -77,32 +84,38 @@ def _of_summary(result: Any) -> dict[str, object]:
         else:
             sections[-1][1].append(block)
     return dict(
-        title=_TITLES.get(type(result).__name__, "Result"),
+        title=say(_TITLES.get(type(result).__name__, "Result")),
         verdict=[line.text for line in verdict if isinstance(line, Line)],
         sections=sections,
         notes=getattr(result, "notes", ()),
-        version=__version__,
+        methods=paragraph(result),
     )
 
 
+def _cut_short(listing: Listing) -> Listing:
+    lines = [shortened(line, _LONGEST_LINE) for line in listing.lines[:_MOST_LINES]]
+    hidden = len(listing.lines) - len(lines)
+    return Listing(lines + [say("{} more are in the JSON.", hidden)] * bool(hidden))
+
+
 def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
-    estimates = [e for found in grids.model_metrics(result).values() for e in found.values()]
-    estimates += [pair.difference for pair in result.comparisons]
     return dict(
         result=result,
+        title=say("Evaluation of {}", result.label or text.joined(getattr(result, "targets", ()))),
         notes=result.notes,
         gate=decision_sentences.gate(result),
         rules=decision_grids.rules(decision_grids.worst_first(result.rules, _MOST_RULES)),
         hidden_rules=max(len(result.rules) - _MOST_RULES, 0),
         cost_verdict=decision_sentences.costs(result.costs),
         costs=result.costs and decision_grids.costs(result.costs),
-        version=__version__,
         level=text.percent(result.level),
-        methods={estimate.method for estimate in estimates},
+        methods=paragraph(result),
         verdict=sentences.verdict(result),
         data=sentences.data(result),
         forest=result.subgroups and _svg(result, "forest"),
-        subgroups=[_subgroups(*column) for column in result.subgroups.items()],
+        subgroups=[
+            _subgroups(*column, len(result.subgroups)) for column in result.subgroups.items()
+        ],
         families={
             metric: grids.comparisons([one for one in result.comparisons if one.metric == metric])
             for metric in dict.fromkeys(pair.metric for pair in result.comparisons)
@@ -148,11 +161,17 @@ def _of_two_classes(result: Evaluation) -> dict[str, object]:
         cut=grids.cut(result),
         at_cut=grids.by_metric(metrics, at_cut=True),
         other_class=grids.by_metric(other_class, at_cut=True),
-        confusions={name: grids.confusion(model) for name, model in result.models.items()},
+        confusions={
+            n: grids.confusion(m.confusion) for n, m in result.models.items() if m.confusion
+        },
         cost_figures=[_svg(result, kind) for kind in decision_kinds] if result.hull else [],
         wins=result.cost_curve and decision_grids.wins(result.cost_curve),
         gains={n: decision_grids.gains(n, m.gains) for n, m in result.models.items() if m.gains},
         dominance=result.hull and sentences.dominance(result.hull),
+        sliders=slider.sliders(result),
+        slider_metrics=slider.METRICS,
+        largest_error=largest_error(result),
+        hidden_stretches=result.hull and max(len(result.hull.stretches) - grids.MOST_STRETCHES, 0),
         stretches=result.hull and grids.stretches(result.hull),
     )
 
@@ -166,15 +185,18 @@ def _only(models: Metrics, of_probabilities: bool) -> Metrics:
     }
 
 
-def _subgroups(column: str, groups: Sequence[Subgroup]) -> dict[str, object]:
+def _subgroups(column: str, groups: Sequence[Subgroup], columns: int) -> dict[str, object]:
     """The largest groups only, which keeps the page small. The JSON has them all."""
-    least = sorted((one.rows for one in groups), reverse=True)[:MOST_FOREST_ROWS][-1]
-    shown = [one for one in groups if one.rows >= least][:MOST_FOREST_ROWS]
+    models = len(groups[0].models)
+    most = min(MOST_FOREST_ROWS, max(_SUBGROUP_ROWS // models // columns, 4))
+    least = sorted((one.rows for one in groups), reverse=True)[:most][-1]
+    shown = [one for one in groups if one.rows >= least][:most]
+    detailed = max(_DETAILED_SUBGROUP_ROWS // len(shown) // columns, 1)
     return {
         "column": column,
         "hidden": len(groups) - len(shown),
         "tests": grids.against_rest(column, shown),
-        "metrics": grids.subgroup_metrics(column, shown),
+        "metrics": dict([*grids.subgroup_metrics(column, shown).items()][:detailed]),
     }
 
 
@@ -187,4 +209,10 @@ def _svg(result: Any, kind: str, which: Which = _WHOLE) -> Markup:
         figure(result, kind, which).savefig(drawn, format="svg", metadata=no_metadata)
     svg = drawn.getvalue()
     # Matplotlib escapes the text. Its group ids would repeat from one figure to the next.
-    return Markup(re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :]))
+    svg = re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
+    return Markup(re.sub(r' (?:d|x|y)="[^"]*"(?=[^<>]*>)', _to_hundredths, svg))
+
+
+def _to_hundredths(coordinates: re.Match[str]) -> str:
+    """Of a point, which halves the size of a figure."""
+    return re.sub(r"(\.\d\d)\d+", r"\1", coordinates[0]).replace(" \n", "")

@@ -13,6 +13,7 @@ from rocwise.inference.joint import JointTest
 from rocwise.inference.verdicts import Pair
 from rocwise.multiclass.results import Splits
 from rocwise.ranking.hull import Hull
+from rocwise.report.language import note_text, prose, say
 from rocwise.report.names import in_words, metric_named
 from rocwise.report.text import joined, measured, number, p_value
 
@@ -24,8 +25,8 @@ _OF_LEADER = {
     "worse": ("worse than {}", "better than {}"),
     "higher": ("higher than {}", "lower than {}"),
     "lower": ("lower than {}", "higher than {}"),
-    "equivalent": ("equivalent to {} within {margin:g}",) * 2,
-    "non-inferior": ("non-inferior to {} within {margin:g}", "at most {margin:g} ahead of {}"),
+    "equivalent": ("equivalent to {} within {:g}",) * 2,
+    "non-inferior": ("non-inferior to {} within {:g}", "at most {1:g} ahead of {0}"),
     "inconclusive": ("not shown to differ from {} (inconclusive)",) * 2,
 }
 
@@ -72,97 +73,114 @@ def _task_verdict(result: TaskEvaluation) -> Iterator[str]:
 
 def _baseline(metrics: Mapping[str, Estimate]) -> str:
     baseline = number(metrics["majority_accuracy"].value)
-    return f"Always predicting the majority class would score {baseline}."
+    return say("Always predicting the majority class would score {}.", baseline)
 
 
 def recommendation(result: Recalibration) -> str:
     method = result.calibrator.method
     if method == "none":
-        return "Keep the probabilities as they are: no method clearly improves them."
+        return say("Keep the probabilities as they are: no method clearly improves them.")
     before, after = result.before.metrics.get("brier"), result.after[method].metrics["brier"]
-    change = f"from {number(before.value)} to" if before else "to"
-    lead = f"Use {method}: it" if result.recommended else f"The {method} method"
-    return f"{lead} takes the Brier score {change} {number(after.value)}."
+    change = say("to {}", number(after.value))
+    change = say("from {} {}", number(before.value), change) if before else change
+    if result.recommended:
+        return say("Use {}: it takes the Brier score {}.", say(method), change)
+    return say("The {} method takes the Brier score {}.", say(method), change)
+
+
+def calibration_data(result: Recalibration) -> str:
+    of = say("{} as the positive class", result.positive)
+    of = say("a score for each class") if result.positive is None else of
+    told = result.rows, of, result.folds
+    return say("{:,} rows, with {}. Each method is judged on held-out rows, in {} folds.", *told)
 
 
 def data(result: Evaluation | TaskEvaluation) -> str:
-    dropped = f" ({result.dropped:,} dropped)" if result.dropped else ""
-    weighted = f", {result.weight_kind} weights from {result.weight}" if result.weight_kind else ""
-    weighted += f", in {result.groups:,} groups of {result.group}" if result.groups else ""
+    rows = say("{:,} rows", result.rows)
+    parts = [rows + say(" ({:,} dropped)", result.dropped) * bool(result.dropped)]
+    if result.weight_kind:
+        parts.append(say("{} weights from {}", say(result.weight_kind), result.weight))
+    if result.groups:
+        parts.append(say("in {:,} groups of {}", result.groups, result.group))
     if isinstance(result, Evaluation):
-        what = f"{result.positives:,} positive ({result.label} = {result.positive})"
-        return f"{result.rows:,} rows{dropped}{weighted}, {what}. {_direction(result)}".strip()
+        parts.append(
+            say("{:,} positive ({} = {})", result.positives, result.label, result.positive)
+        )
+        return prose([say("{}.", say(", ").join(parts)), _direction(result)])
     targets, count = joined(result.targets), len(result.classes or result.targets)
     what = {
-        "multiclass": f"in {count:,} classes of {targets}",
-        "multilabel": f"with {count:,} labels ({targets})",
-        "multioutput": f"with {count:,} outputs ({targets}), which are averaged",
-        "regression": f"predicting {targets}",
+        "multiclass": say("in {:,} classes of {}", count, targets),
+        "multilabel": say("with {:,} labels ({})", count, targets),
+        "multioutput": say("with {:,} outputs ({}), which are averaged", count, targets),
+        "regression": say("predicting {}", targets),
     }[result.task]
-    return f"{result.rows:,} rows{dropped}{weighted}, {what}."
+    return say("{}.", say(", ").join([*parts, what]))
 
 
 def splits(found: Splits) -> str:
-    how_many = f"{len(found):,} sampled" if found.is_sampled else f"all {len(found):,}"
-    code = "your own code" if found.code == "own" else f"the {found.code} code"
-    return f"The ECOC-AUC is the mean over {how_many} splits of {code}."
+    count = say("{:,} sampled", len(found)) if found.is_sampled else say("all {:,}", len(found))
+    code = say("your own code") if found.code == "own" else say("the {} code", say(found.code))
+    return say("The ECOC-AUC is the mean over {} splits of {}.", count, code)
 
 
 def joint(test: JointTest) -> str:
     p = p_value(test.p_value)
     stated = p.replace("<", "< ") if "<" in p else f"= {p}"
-    return f"Joint test of equal {in_words(test.metric)}: p {stated}."
+    return say("Joint test of equal {}: p {}.", in_words(test.metric), stated)
 
 
 def dominance(hull: Hull) -> str:
     owners = list(dict.fromkeys(name for stretch in hull.stretches for name in stretch.models))
-    on_hull = f"On the ROC hull: {joined(owners)}." if owners else "No model is above the diagonal."
-    return (
-        f"{on_hull} Dominated: {joined(hull.dominated)}." if hull.dominated and owners else on_hull
-    )
+    if not owners:
+        return say("No model is above the diagonal.")
+    dominated = say("Dominated: {}.", joined(hull.dominated)) if hull.dominated else ""
+    return prose([say("On the ROC hull: {}.", joined(owners)), dominated])
 
 
 def _direction(result: Evaluation) -> str:
     scoring = [name for name, model in result.models.items() if model.roc is not None]
     lower = [name for name in scoring if result.models[name].lower_is_positive]
-    if not scoring:
-        return ""
+    if not lower:
+        return say("Higher scores mean positive.") * bool(scoring)
     if len(lower) == len(scoring):
-        return "Lower scores mean positive."
-    return f"Higher scores mean positive{f', but lower ones for {joined(lower)}' if lower else ''}."
+        return say("Lower scores mean positive.")
+    return say("Higher scores mean positive, but lower ones for {}.", joined(lower))
 
 
 def leader(
     metric: str, estimates: Mapping[str, Estimate], pairs: Sequence[Pair], margin: float | None
 ) -> Iterator[str]:
-    defined = {name: e for name, e in estimates.items() if not math.isnan(e.value)}
+    defined, words = (
+        {n: e for n, e in estimates.items() if not math.isnan(e.value)},
+        in_words(metric),
+    )
     if not defined:
-        yield f"The {in_words(metric)} is undefined: {metric_named(metric).undefined_when}."
+        yield say("The {} is undefined: {}.", words, note_text(metric_named(metric).undefined_when))
         return
     lowest = metric_named(metric).higher_is_better is False
     leader = (min if lowest else max)(defined, key=lambda name: defined[name].value)
     best = defined[leader]
     if len(estimates) == 1:
         chance = _against_chance(best) if metric in _AT_HALF_BY_CHANCE else ""
-        article = "an" if re.match(r"[aeiu]|[AEFMR][^a-z]", in_words(metric)) else "a"
-        yield f"{leader} has {article} {in_words(metric)} of {measured(best)}{chance}."
+        article = "an" if re.match(r"[aeiu]|[AEFMR][^a-z]", words) else "a"
+        yield say("{} has {} {} of {}{}.", leader, article, words, measured(best), chance)
         return
+    told = leader, say("lowest") if lowest else say("highest"), words, measured(best)
     tied = sum(estimate.value == best.value for estimate in defined.values()) > 1
-    place = f"{'shares' if tied else 'has'} the {'lowest' if lowest else 'highest'}"
-    yield f"{leader} {place} {in_words(metric)}, {measured(best)}."
+    yield say("{} shares the {} {}, {}.", *told) if tied else say("{} has the {} {}, {}.", *told)
     rivals: dict[str, list[str]] = {}
     for pair in pairs:
         if pair.metric == metric and leader in (pair.first, pair.second):
             second = leader == pair.second
             phrase = _OF_LEADER[pair.verdict][second] if pair.test else "not tested against {}"
             rivals.setdefault(phrase, []).append(pair.first if second else pair.second)
-    phrases = [phrase.format(joined(rivals[phrase]), margin=margin) for phrase in sorted(rivals)]
-    yield f"It is {', and '.join(phrases)}."
+    phrases = [say(phrase, joined(rivals[phrase]), margin) for phrase in sorted(rivals)]
+    yield say("It is {}.", say(", and ").join(phrases))
 
 
 def _against_chance(auc: Estimate) -> str:
     if math.isnan(auc.low):
         return ""
     if auc.low > 0.5:
-        return ": better than chance"
-    return ": worse than chance" if auc.high < 0.5 else ": not shown to beat chance"
+        return say(": better than chance")
+    return say(": worse than chance") if auc.high < 0.5 else say(": not shown to beat chance")

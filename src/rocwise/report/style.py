@@ -10,13 +10,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rocwise.core.results import Estimate
+from rocwise.core.text import shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Okabe and Ito's palette, which stays distinct for the colour-blind.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_DASHES = ("-", "--", "-.", ":")
+_DASHES = (
+    "-",
+    "--",
+    "-.",
+    ":",
+    (0, (8, 2)),
+    (0, (4, 1.5, 1, 1.5, 1, 1.5)),
+    (0, (2, 2)),
+    (0, (8, 2, 3, 2)),
+)
 _MARKERS = "osD^vP"
 
 
@@ -30,6 +40,11 @@ def dashes(index: int) -> Any:
 
 def marker(index: int) -> str:
     return _MARKERS[index % len(_MARKERS)]
+
+
+def record(ax: Axes, series: object, **columns: Any) -> None:
+    """Keep the numbers behind what is drawn, for `rw.plot_data`."""
+    vars(ax).setdefault("rocwise_data", []).append({"series": str(series), **columns})
 
 
 def dress(ax: Axes, title: str, x_label: str, y_label: str) -> None:
@@ -55,18 +70,22 @@ def dot_rows(
     index: int,
     models: int,
     label: str,
+    rows: Sequence[object],
     hollow: Sequence[bool] = (),
 ) -> list[Any]:
     """One model's estimate in each row, as a mark on its interval."""
     value, low, high = np.transpose(
         [(e.value, e.low, e.high) if e else [np.nan] * 3 for e in found]
     )
+    record(ax, label, row=[*map(str, rows)], value=value, low=low, high=high)
     places = np.arange(len(found)) + 0.6 * ((index + 0.5) / models - 0.5)
     is_hollow = np.array(hollow or [False] * len(found))
     looks: dict[str, Any] = {"color": colour(index), "marker": marker(index), "ms": 5, "ls": ""}
     ax.hlines(places, low, high, colour(index), lw=1.4)
     ax.plot(value[is_hollow], places[is_hollow], mfc="white", clip_on=False, **looks)
-    return ax.plot(value[~is_hollow], places[~is_hollow], label=label, clip_on=False, **looks)
+    return ax.plot(
+        value[~is_hollow], places[~is_hollow], label=shortened(label), clip_on=False, **looks
+    )
 
 
 def legend(ax: Axes, ours: Sequence[Any], **placement: Any) -> None:

@@ -13,7 +13,8 @@ from rocwise.evaluation.task_results import TaskEvaluation
 from rocwise.report import style
 from rocwise.report.heat_maps import draw_counts, draw_errors
 from rocwise.report.interval_figures import draw_reliability
-from rocwise.report.names import metric_named
+from rocwise.report.language import say
+from rocwise.report.names import title_of
 from rocwise.report.task_grids import MOST_PARTS, PART_NAMES, main_part_metric, weakest_first
 from rocwise.report.text import number
 
@@ -86,12 +87,13 @@ def _data(result: TaskEvaluation, kind: str, model: str | None) -> dict[str, Any
 def _draw_curves(result: TaskEvaluation, model: str, curves: Any, ax: Axes) -> list[Any]:
     lines = []
     for index, (part, curve) in enumerate(curves.items()):
+        style.record(ax, part, **curve.to_frame().to_dict())
         auc = number(result.models[model].parts[part]["auc"].value)
         looks = {"color": style.colour(index), "ls": style.dashes(index), "clip_on": False}
         lines += ax.plot(curve.x, curve.y, lw=1.5, label=f"{shortened(part)} ({auc})", **looks)
-    lines += ax.plot([0, 1], [0, 1], color="0.55", lw=0.8, label="Chance")
-    title = f"ROC curve of each {PART_NAMES[result.task].lower()}"
-    style.dress(ax, title, "False positive rate", "True positive rate")
+    lines += ax.plot([0, 1], [0, 1], color="0.55", lw=0.8, label=say("Chance"))
+    title = say("ROC curve of each {}", say(PART_NAMES[result.task]).lower())
+    style.dress(ax, title, say("False positive rate"), say("True positive rate"))
     ax.set(xlim=(0, 1), ylim=(0, 1))
     return lines
 
@@ -104,12 +106,11 @@ def _draw_parts(result: TaskEvaluation, models: list[str], ax: Axes) -> list[Any
     lines = []
     for index, name in enumerate(models):
         found = [result.models[name].parts.get(part, {}).get(metric) for part in shown]
-        label = shortened(name)
-        lines += style.dot_rows(ax, found, index, len(models), label)
-    title = f"Each {PART_NAMES[result.task].lower()}"
+        lines += style.dot_rows(ax, found, index, len(models), name, shown)
+    title = say("Each {}", say(PART_NAMES[result.task]).lower())
     if len(shown) < len(first.parts):
-        title = f"The {len(shown)} weakest of {len(first.parts):,}"
-    style.dress(ax, title, metric_named(metric).title, "")
+        title = say("The {} weakest of {:,}", len(shown), len(first.parts))
+    style.dress(ax, title, title_of(metric), "")
     style.name_rows(ax, [shortened(part, 26) for part in shown])
     return lines
 
@@ -118,17 +119,20 @@ def _draw_points(models: dict[str, Any], as_errors: bool, target: str, ax: Axes)
     lines, most = [], MOST_POINTS // len(models)
     for index, (name, points) in enumerate(models.items()):
         truth, predicted = (side[:most].astype(np.float64) for side in points)
+        style.record(ax, name, true=truth, predicted=predicted)
         x, y = (predicted, truth - predicted) if as_errors else (truth, predicted)
         looks: dict[str, Any] = {"color": style.colour(index), "ms": 3.5, "mew": 0, "alpha": 0.55}
         lines += ax.plot(x, y, style.marker(index), label=shortened(name), **looks)
     target = shortened(target)
     if as_errors:
-        lines.append(ax.axhline(0, color="0.3", lw=0.8, label="No error"))
-        style.dress(ax, "Residuals", f"Predicted {target}", "True minus predicted")
+        lines.append(ax.axhline(0, color="0.3", lw=0.8, label=say("No error")))
+        style.dress(ax, say("Residuals"), say("Predicted {}", target), say("True minus predicted"))
     else:
         ends = min(*ax.get_xlim(), *ax.get_ylim()), max(*ax.get_xlim(), *ax.get_ylim())
-        lines += ax.plot(ends, ends, color="0.3", lw=0.8, label="No error")
+        lines += ax.plot(ends, ends, color="0.3", lw=0.8, label=say("No error"))
         ax.set(xlim=ends, ylim=ends)
-        style.dress(ax, "Predicted against true", f"True {target}", f"Predicted {target}")
+        style.dress(
+            ax, say("Predicted against true"), say("True {}", target), say("Predicted {}", target)
+        )
     ax.locator_params(nbins=5)
     return lines

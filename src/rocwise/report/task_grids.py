@@ -9,6 +9,7 @@ from rocwise.evaluation.task_results import ClassModel, Mistake, TaskEvaluation,
 from rocwise.multiclass.results import Pairs, Splits
 from rocwise.report import grids, text
 from rocwise.report.grids import Cell, Grid, number_cell
+from rocwise.report.language import say
 from rocwise.tasks.averages import AVERAGES
 from rocwise.tasks.registry import any_metric, base_name
 
@@ -40,21 +41,23 @@ def overall(result: TaskEvaluation) -> Grid:
 
 def details(result: TaskEvaluation, name: str) -> dict[str, dict[str, Grid]]:
     """One model's tables by title: those to show, and those to keep folded."""
-    model, part = result.models[name], PART_NAMES.get(result.task, "").lower()
-    tables, folded = {}, {"Averages": averages(model)}
+    model, part = result.models[name], say(PART_NAMES.get(result.task, "")).lower()
+    tables, folded = {}, {say("Averages"): averages(model)}
     if model.parts:
-        weakest = f"The {MOST_PARTS} weakest of {len(model.parts):,}"
-        tables[weakest if len(model.parts) > MOST_PARTS else f"Each {part}"] = parts(result, name)
+        weakest = say("The {} weakest of {:,}", MOST_PARTS, len(model.parts))
+        tables[weakest if len(model.parts) > MOST_PARTS else say("Each {}", part)] = parts(
+            result, name
+        )
         if len(model.parts) <= MOST_MATRIX_CLASSES:
-            folded[f"Every metric of each {part}"] = every_metric(model)
+            folded[say("Every metric of each {}", part)] = every_metric(model)
     if isinstance(model, ClassModel):
         if model.splits:
-            tables["The hardest splits"] = hardest(model.splits, 5)
+            tables[say("The hardest splits")] = hardest(model.splits, 5)
         if model.confusion:
-            tables["The most confused classes"] = most_confused(model.confusion, 10)
-        tables["The most confident mistakes"] = mistakes(model.mistakes[:10])
+            tables[say("The most confused classes")] = most_confused(model.confusion, 10)
+        tables[say("The most confident mistakes")] = mistakes(model.mistakes[:10])
         if model.pairs and len(model.pairs.classes) <= MOST_MATRIX_CLASSES:
-            folded["The AUC of each pair of classes"] = pairs(model.pairs)
+            folded[say("The AUC of each pair of classes")] = pairs(model.pairs)
     return {
         key: {title: grid for title, grid in found.items() if grid.rows}
         for key, found in (("tables", tables), ("folded", folded))
@@ -88,9 +91,11 @@ def parts(result: TaskEvaluation, name: str, most: int = MOST_PARTS) -> Grid:
     model = result.models[name]
     shown = list(model.parts) if len(model.parts) <= most else weakest_first(model)[:most]
     names = _OF_OUTPUTS if result.task == "multioutput" else _OF_PARTS
-    grid = grids.by_model(PART_NAMES[result.task], {str(p): model.parts[p] for p in shown}, names)
+    grid = grids.by_model(
+        say(PART_NAMES[result.task]), {str(p): model.parts[p] for p in shown}, names
+    )
     if result.classes is not None:
-        grid.header.append("Rows" if result.task == "multiclass" else "Positives")
+        grid.header.append(say("Rows") if result.task == "multiclass" else say("Positives"))
         for row, part in zip(grid.rows, shown, strict=True):
             row.append(Cell(text.amount(result.classes.get(part, 0)), numeric=True))
     return grid
@@ -103,7 +108,7 @@ def every_metric(model: TaskModel) -> Grid:
 
 def averages(model: TaskModel) -> Grid:
     columns = {
-        "Per row" if how == "samples" else how.capitalize(): {
+        say("Per row") if how == "samples" else say(how.capitalize()): {
             base_name(name): found
             for name, found in model.metrics.items()
             if name.endswith(f"_{how}") and not name.startswith(("ovr", "hand_till"))
@@ -118,7 +123,7 @@ def hardest(splits: Splits, count: int) -> Grid:
         return Cell(text.joined([str(label) for label in classes], 7))
 
     rows = [[side(s.one), side(s.other), number_cell(s.auc)] for s in splits.hardest(count)]
-    return Grid(["Hardest split", "Against", "AUC"], rows)
+    return Grid([say("Hardest split"), say("Against"), "AUC"], rows)
 
 
 def most_confused(confusion: ClassConfusion, count: int) -> Grid:
@@ -131,7 +136,7 @@ def most_confused(confusion: ClassConfusion, count: int) -> Grid:
         ]
         for one in confusion.most_confused(count)
     ]
-    return Grid(["True class", "Taken for", "Rows", "Of the class"], rows)
+    return Grid([say("True class"), say("Taken for"), say("Rows"), say("Of the class")], rows)
 
 
 def matrix(confusion: ClassConfusion) -> Grid:
@@ -140,7 +145,7 @@ def matrix(confusion: ClassConfusion) -> Grid:
         [Cell(name), *(Cell(text.amount(cell), numeric=True) for cell in cells)]
         for name, cells in zip(names, confusion.matrix.tolist(), strict=True)
     ]
-    return Grid(["True ↓ Called →", *names], rows)
+    return Grid([say("True ↓ Called →"), *names], rows)
 
 
 def mistakes(found: Sequence[Mistake]) -> Grid:
@@ -155,7 +160,13 @@ def mistakes(found: Sequence[Mistake]) -> Grid:
         ]
         for one in found
     ]
-    header = ["Id" if has_ids else "Row", "True class", "Taken for", "Its score", "True one's"]
+    header = [
+        "Id" if has_ids else say("Row"),
+        say("True class"),
+        say("Taken for"),
+        say("Its score"),
+        say("True one's"),
+    ]
     return Grid(header, rows)
 
 
@@ -168,4 +179,4 @@ def pairs(found: Pairs) -> Grid:
         ]
         for i, (name, aucs) in enumerate(zip(names, found.matrix.tolist(), strict=True))
     ]
-    return Grid(["Class", *names], rows)
+    return Grid([say("Class"), *names], rows)

@@ -6,6 +6,7 @@ from rocwise.evaluation.task_results import ClassModel, TaskEvaluation
 from rocwise.report import grids, sentences, task_grids
 from rocwise.report.blocks import Block, Line, Table, comparisons, subgroups
 from rocwise.report.decision_summaries import cost_blocks, gate_blocks
+from rocwise.report.language import say
 
 _OF_CLASSES = [
     ["vus", "ecoc_auc", "hand_till_auc", "ovr_auc", "log_loss", "brier"],
@@ -43,7 +44,7 @@ def _main_metrics(result: TaskEvaluation) -> Iterator[Block]:
     metrics = grids.model_metrics(result)
     tables = _OF_LABELS if result.task == "multilabel" else [*_OF_CLASSES, *_OF_NUMBERS]
     asked = [name for name in result.extra_metrics if not any(name in one for one in tables)]
-    found = (grids.by_model("Model", metrics, names) for names in (*tables, asked))
+    found = (grids.by_model(say("Model"), metrics, names) for names in (*tables, asked))
     yield from (Table(grid) for grid in found if grid.rows)
 
 
@@ -52,7 +53,9 @@ def _weak_spots(result: TaskEvaluation, name: str) -> Iterator[Block]:
     if model.parts:
         yield Table(task_grids.parts(result, name, _MOST_PARTS))
         if len(model.parts) > _MOST_PARTS:
-            yield Line(f"These are the {_MOST_PARTS} weakest of {len(model.parts):,}.", "dim")
+            yield Line(
+                say("These are the {} weakest of {:,}.", _MOST_PARTS, len(model.parts)), "dim"
+            )
     if not isinstance(model, ClassModel):
         return
     if model.splits and (hardest := task_grids.hardest(model.splits, _FEW)).rows:
@@ -67,6 +70,6 @@ def _everything(result: TaskEvaluation, name: str) -> Iterator[Block]:
     tables, folded = task_grids.details(result, name).values()
     confusion = model.confusion if isinstance(model, ClassModel) else None
     if confusion and len(confusion.classes) <= task_grids.MOST_PARTS:
-        tables["The confusion matrix"] = task_grids.matrix(confusion)
+        tables[say("The confusion matrix")] = task_grids.matrix(confusion)
     for title, grid in (tables | folded).items():
         yield from (Line(""), Line(f"{name}: {title}", "bold"), Table(grid, keep_intervals=True))

@@ -12,6 +12,7 @@ from rocwise.core.text import printable
 from rocwise.report.blocks import Heading, Line, Listing
 from rocwise.report.blocks import Table as TableBlock
 from rocwise.report.grids import Cell, Grid
+from rocwise.report.language import note_text, say, speaking
 from rocwise.report.summaries import summary_of
 
 _GAP = 2
@@ -19,12 +20,13 @@ _VERDICT_STYLES = {"better": "green", "worse": "red", "equivalent": "cyan", "non
 _VERDICT_STYLES |= {"pass": "green", "FAIL": "bold red"}
 
 
-def summary(result: Result, *, full: bool = False, width: int = 100) -> str:
+def summary(result: Result, *, full: bool = False, width: int = 100, lang: str = "en") -> str:
     """The text that the command prints. With `full`, every metric and every pair."""
     text = io.StringIO()
     console = Console(file=text, width=width, color_system=None, force_jupyter=False)
-    show(result, console, full)
-    show_notes(getattr(result, "notes", ()), console)
+    with speaking(lang):
+        show(result, console, full)
+        show_notes(getattr(result, "notes", ()), console)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
@@ -44,7 +46,7 @@ def show(result: Result, console: Console, full: bool = False) -> None:
 
 def show_notes(notes: Sequence[Note], console: Console) -> None:
     for note in notes:
-        console.print(Text.assemble(("Note: ", "yellow"), printable(note.message)))
+        console.print(Text.assemble((say("Note: "), "yellow"), printable(note_text(note.message))))
 
 
 def _fitted(grid: Grid, width: int, keep_intervals: bool, split: bool) -> Iterator[Table]:
@@ -75,6 +77,7 @@ def _table(columns: list[list[Cell]]) -> Table:
 
 
 def _text(cell: Cell) -> Text:
-    text = Text(printable(cell.text), style=_VERDICT_STYLES.get(cell.text, ""))
+    style = next((style for word, style in _VERDICT_STYLES.items() if say(word) == cell.text), "")
+    text = Text(printable(cell.text), style=style)
     text.append(f" {cell.mark}" if cell.mark else "", "bold")
     return text.append(f" {cell.interval}", style="dim") if cell.interval else text

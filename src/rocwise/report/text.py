@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 
 from rocwise.core.results import Estimate
-
-UNDEFINED = "undefined"
+from rocwise.report.language import say
 
 
 def number(value: float, signed: bool = False) -> str:
     """Four decimals, or more where four would pass it off as 0 or 1."""
     if math.isnan(value):
-        return UNDEFINED
+        return say("undefined")
     sign = "+" if signed and value else ""
     if abs(value) >= 1000:
         return f"{value:{sign},.0f}"
@@ -32,8 +31,8 @@ def interval(estimate: Estimate, signed: bool = False) -> str:
 def measured(estimate: Estimate) -> str:
     if estimate.level is None:
         return number(estimate.value)
-    ends = f"{number(estimate.low)} to {number(estimate.high)}"
-    return f"{number(estimate.value)} ({percent(estimate.level)} interval {ends})"
+    value, low, high = map(number, (estimate.value, estimate.low, estimate.high))
+    return say("{} ({} interval {} to {})", value, percent(estimate.level), low, high)
 
 
 def p_value(value: float) -> str:
@@ -53,8 +52,11 @@ def percent(level: float) -> str:
     return f"{100 * level:g}%"
 
 
+def span(ends: Sequence[float]) -> str:
+    return say("{} to {}", *map(number, ends))
+
+
 def joined(names: Sequence[str], limit: int = 5) -> str:
-    shown = (
-        [*names[: limit - 1], f"{len(names) - limit + 1} others"] if len(names) > limit else names
-    )
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    if len(names) > limit:
+        names = [*names[: limit - 1], say("{} others", len(names) - limit + 1)]
+    return say(" and ").join(filter(None, [say("{}, {}", "", "").join(names[:-1]), names[-1]]))

@@ -15,6 +15,7 @@ import polars as pl
 
 from rocwise.core.errors import InputError, NoRowsError, listing, quoted, suggestion
 from rocwise.core.files import user_path
+from rocwise.core.fingerprints import as_read
 from rocwise.core.labels import folded
 from rocwise.tables import weka
 from rocwise.tables.document import STANDARD_INPUT, Document, Partition, Piece, open_document
@@ -93,7 +94,7 @@ def input_files(data: Any) -> dict[Path, Partition]:
         raise InputError(
             f"A file is named twice among {listing([str(path) for path, _ in files])}."
         )
-    return dict(files)
+    return {as_read(path): partition for path, partition in files}
 
 
 def _partition(part: Path) -> Partition:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -66,6 +66,16 @@ class Predictions:
     def take(self, rows: Array, design: Design) -> Self:
         """The same model on the rows with these numbers, whose design is given."""
         raise NotImplementedError
+
+    @property
+    def columns(self) -> list[Array]:
+        """The truth and the predictions, whatever their task calls them."""
+        found = []
+        for one in (getattr(self, own.name) for own in fields(self) if own.init):
+            if isinstance(one, dict):
+                found += [c for part in one.values() for c in getattr(part, "columns", ())]
+            found.append(getattr(one, "values", one))
+        return [one for one in found if isinstance(one, np.ndarray)]
 
     def measure(self, metric: TaskMetric) -> Measured:
         found: Measured = self.once(metric.name, lambda: metric.measure(self))

@@ -126,6 +126,9 @@ class Tree(Saved):
     def __repr__(self) -> str:
         return f"Tree({self.algorithm}, {self.n_leaves:,} leaves, depth {self.depth:,})"
 
+    def _repr_html_(self) -> None:
+        return None
+
     def _repr_svg_(self) -> str:
         return self.to_svg()
 
