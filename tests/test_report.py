@@ -121,14 +121,18 @@ def test_columns_in_memory_have_a_hash():
         assert hashed(4, **models) == hashed(4, **models) != hashed(5, **models)
 
 
-def test_twenty_models_fit_in_a_megabyte():
+def test_sixty_models_fit_in_a_megabyte():
     y, s = binormal(20_000)
     rng = np.random.default_rng(0)
-    models = {f"m{n}": expit(s + rng.normal(size=len(s))) for n in range(20)}
+    models = {f"m{n}": expit(s + rng.normal(size=len(s))) for n in range(60)}
     found = rw.evaluate(
         {"y": y, "g": rng.integers(50, size=len(s)), **models}, "y", [*models], by="g"
     )
-    assert len(page.render(found).encode()) < 1_000_000
+    html = page.render(found)
+    assert len(html.encode()) < 1_000_000
+    ranked = sorted(models, key=lambda name: -found.models[name].metrics["auc"].value)
+    assert all(f'"row">{name}<' in html for name in ranked)
+    assert [f"{name} (AUC" in html for name in ranked] == [True] * 10 + [False] * 50
 
 
 def test_results_are_tables_in_a_notebook(odd):

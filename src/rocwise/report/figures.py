@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from rocwise.core.errors import InputError, check_choice
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 
 Plottable = Evaluation | TaskEvaluation | Roc | Confusion | ClassConfusion | Recalibration | Choice
 
-_LABELS, _ENTRY = 0.55, 0.2  # In inches: under the axes, and of a row of the legend.
+_LABELS, _ENTRY = 0.55, 0.21  # In inches: under the axes, and of a row of the legend.
 _ROW_FIGURES = ("forest", "parts", "scores")
 _OF_EXPERIMENTS = ("critical-difference", "scores", "roc-by-threshold", "learning")
 
@@ -103,9 +104,7 @@ def _legend_under(ax: Axes, lines: list[Any]) -> None:
     )
     whole = ax.get_figure(root=True)
     if whole is not None and whole.get_layout_engine() is None:
-        room = min(
-            _ENTRY * -(-len(lines) // columns) / whole.get_figheight() + 0.02, box.height / 2
-        )
+        room = min(_legend_height(lines) / whole.get_figheight(), box.height / 2)
         for one in whole.axes:
             if one is ax or (
                 ax.get_shared_x_axes().joined(ax, one) and one.get_position().bounds == box.bounds
@@ -115,6 +114,10 @@ def _legend_under(ax: Axes, lines: list[Any]) -> None:
 
 def _columns(lines: list[Any]) -> int:
     return 2 if len(lines) > 6 and max(text_width(line.get_label()) for line in lines) < 26 else 1
+
+
+def _legend_height(lines: list[Any]) -> float:
+    return 0.15 + _ENTRY * math.ceil(len(lines) / _columns(lines))
 
 
 def main_kind(result: Any) -> str:
@@ -151,7 +154,7 @@ def _fill(empty: Figure, result: Plottable, kind: str, which: Which) -> Axes:
     elif any(tick.get_rotation() for tick in ax.get_xticklabels()):
         labels += 0.7 * widest
     columns = _columns(lines)
-    under = labels + 0.1 + _ENTRY * -(-len(lines) // columns)
+    under = labels + _legend_height(lines)
     width, height = left + across + right, under + up + top
     empty.set_size_inches(width, height)
     for one in empty.axes:

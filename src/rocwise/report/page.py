@@ -32,6 +32,7 @@ from rocwise.report.interval_figures import MOST_FOREST_ROWS
 from rocwise.report.language import say
 from rocwise.report.methods import paragraph
 from rocwise.report.names import metric_named
+from rocwise.report.shortlist import shortlisted, standings
 from rocwise.report.style import svg_style
 from rocwise.report.summaries import summary_of
 from rocwise.report.task_figures import MOST_POINTS, can_draw
@@ -51,12 +52,10 @@ _WHOLE = Which()
 
 def render(result: Result) -> str:
     if isinstance(result, Evaluation):
-        template, contents = (
-            "binary.html",
-            [_common(one) | _of_two_classes(one) for one in result.in_turn],
-        )
+        template = "binary.html"
+        contents = [_common(one) | _of_two_classes(shortlisted(one)) for one in result.in_turn]
     elif isinstance(result, TaskEvaluation):
-        template, contents = "task.html", [_common(result) | _of_task(result)]
+        template, contents = "task.html", [_common(result) | _of_task(shortlisted(result))]
     else:
         template, contents = "summary.html", [_of_summary(result)]
     script = filled("slider.js", {}) if any(one.get("sliders") for one in contents) else Markup()
@@ -99,8 +98,10 @@ def _cut_short(listing: Listing) -> Listing:
 
 
 def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
+    shown = shortlisted(result)
     return dict(
-        result=result,
+        result=shown,
+        standings=standings(result),
         title=say("Evaluation of {}", result.label or text.joined(getattr(result, "targets", ()))),
         notes=result.notes,
         gate=decision_sentences.gate(result),
@@ -112,13 +113,11 @@ def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
         methods=paragraph(result),
         verdict=sentences.verdict(result),
         data=sentences.data(result),
-        forest=result.subgroups and _svg(result, "forest"),
-        subgroups=[
-            _subgroups(*column, len(result.subgroups)) for column in result.subgroups.items()
-        ],
+        forest=result.subgroups and _svg(shown, "forest"),
+        subgroups=[_subgroups(*column, len(shown.subgroups)) for column in shown.subgroups.items()],
         families={
-            metric: grids.comparisons([one for one in result.comparisons if one.metric == metric])
-            for metric in dict.fromkeys(pair.metric for pair in result.comparisons)
+            metric: grids.comparisons([one for one in shown.comparisons if one.metric == metric])
+            for metric in dict.fromkeys(pair.metric for pair in shown.comparisons)
         },
         joint_tests={test.metric: sentences.joint(test) for test in result.joint_tests},
     )
