@@ -53,6 +53,16 @@ class Note(Result):
 
 
 @dataclass(frozen=True)
+class Census(Result):
+    """The rows that a result rests on. Frequency weights count as rows."""
+
+    rows: int
+    positives: int | None
+    """None unless there are two classes."""
+    dropped: int
+
+
+@dataclass(frozen=True)
 class Estimate(Result):
     """A number with its uncertainty. What is undefined or not computed is NaN."""
 

@@ -10,7 +10,7 @@ from rocwise.core.design import Column, Design, Merged, Sampling, Source, read_d
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.groups import Groups
 from rocwise.core.labels import Labels, find, indicator, read_labels
-from rocwise.core.results import Note
+from rocwise.core.results import Census, Note
 from rocwise.core.scores import KEY_TYPES, Scores, has_nan, read_scores
 from rocwise.core.two_classes import choose_classes, tidy
 from rocwise.core.types import Array, ArrayLike, Label
@@ -80,6 +80,10 @@ class Sample(NamedTuple):
             return int(negatives), int(positives)
         positives = int(np.count_nonzero(self.is_positive))
         return len(self.is_positive) - positives, positives
+
+    def census(self) -> Census:
+        negatives, positives = self.class_counts()
+        return Census(negatives + positives, positives, self.dropped)
 
     def take(self, rows: Array) -> "Sample":
         return Sample(

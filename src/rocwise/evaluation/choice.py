@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rocwise.core.errors import InputError
-from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, Versioned, frame
+from rocwise.core.results import NOT_EXPORTED, Census, Estimate, Note, Result, Versioned, frame
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.decisions.charges import Cost
 from rocwise.decisions.cut import Cut
@@ -49,6 +49,7 @@ class Choice(Versioned):
     rules: tuple[Kept, ...]
     confidence: float | None
     prevalence: float | None
+    census: Census
     rows: int
     """That it was chosen on."""
     held_out_rows: int
@@ -102,9 +103,11 @@ class Shortfall(Versioned):
     """Of the kind that the rule is a share of, with none missed."""
     rows_needed: int | None
     """About how many rows like these."""
-    notes: tuple[Note, ...] = ()
+    census: Census
+    notes: tuple[Note, ...]
     threshold: None = None
     status: str = "inconclusive"
+    inputs: tuple[Path, ...] = field(default=(), metadata=NOT_EXPORTED, repr=False)
 
 
 class UnsupportedRuleError(InputError):

@@ -8,7 +8,7 @@ import numpy as np
 from rocwise.calibration.maps import Binning
 from rocwise.calibration.per_class import fit_per_class
 from rocwise.core.folds import make_folds, repeated_rows
-from rocwise.core.results import Estimate
+from rocwise.core.results import Census, Estimate
 from rocwise.core.types import Array
 from rocwise.evaluation.recalibration import (
     Candidate,
@@ -31,6 +31,7 @@ def class_recalibration(
     raw: Classes, method: str | None, binning: Binning, folds: int, settings: Settings
 ) -> Recalibration:
     methods, notes = methods_to_try(method), list(raw.design.notes)
+    census = Census(raw.design.rows, None, raw.design.dropped)
     if (rows := repeated_rows(raw.design.weights, raw.design.weights_are_counts)) is not None:
         raw = raw.take(rows, raw.design.take(rows)._replace(weights=None))
     fitted = {one.method: one for one in fit_per_class(raw, (*methods, "none"), binning)}
@@ -58,6 +59,7 @@ def class_recalibration(
     calibrator = fitted[method or recommended or "none"]
     return Recalibration(
         rows=raw.design.length,
+        census=census,
         positive=None,
         folds=int(fold_of_row.max()) + 1,
         random_state=settings.random_state,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, Unpack
@@ -15,7 +15,7 @@ from rocwise.core.design import Sampling
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.labels import folded
 from rocwise.core.options import check_margin
-from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, frame
+from rocwise.core.results import NOT_EXPORTED, Census, Estimate, Note, Result, frame
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import ArrayLike, Label
 from rocwise.evaluation.models import having, lacking, read_models
@@ -52,6 +52,8 @@ class Comparison(Result):
     level: float
     margin: float | None
     notes: tuple[Note, ...]
+    censuses: dict[str, Census] = field(default_factory=dict)
+    """Of the rows behind each estimate."""
     inputs: tuple[Path, ...] = field(default=(), metadata=NOT_EXPORTED, repr=False)
 
     def to_frame(self) -> pl.DataFrame:
@@ -126,7 +128,8 @@ def compare(
             evidence, list(combinations(evidence, 2)), rows, chosen, settings, margin
         )
     notes = sample_notes(sample)
-    return _comparison(chosen, estimates, tests, sample.positive, settings, margin, [*notes])
+    found = _comparison(chosen, estimates, tests, sample.positive, settings, margin, [*notes])
+    return replace(found, censuses=dict.fromkeys(estimates, sample.census()))
 
 
 def compare_samples(
@@ -169,7 +172,8 @@ def compare_samples(
     notes = [
         Note(n.code, f"{name}: {n.message}") for name, roc in samples.items() for n in roc.notes
     ]
-    return _comparison(chosen, estimates, tests, first.positive, settings, margin, notes)
+    found = _comparison(chosen, estimates, tests, first.positive, settings, margin, notes)
+    return replace(found, censuses={n: roc.census for n, roc in samples.items() if roc.census})
 
 
 def judge_pairs(

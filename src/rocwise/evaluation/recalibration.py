@@ -16,7 +16,7 @@ from rocwise.calibration.maps import Binning
 from rocwise.core.design import Sampling
 from rocwise.core.errors import check_choice
 from rocwise.core.folds import make_folds, repeated_rows
-from rocwise.core.results import NOT_EXPORTED, Estimate, Note, Result, Versioned, frame
+from rocwise.core.results import NOT_EXPORTED, Census, Estimate, Note, Result, Versioned, frame
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.scores import read_scores
 from rocwise.core.types import Array, ArrayLike, Label
@@ -52,6 +52,7 @@ class Candidate(Result):
 @dataclass(frozen=True)
 class Recalibration(Versioned):
     rows: int
+    census: Census
     positive: Label
     """None for a score for each class."""
     folds: int
@@ -129,7 +130,7 @@ def recalibration(
     sample: Sample, method: str | None, binning: Binning, folds: int, settings: Settings
 ) -> Recalibration:
     """For a sample with one model."""
-    methods = methods_to_try(method)
+    methods, census = methods_to_try(method), sample.census()
     if (repeated := repeated_rows(sample.weights, sample.weights_are_counts)) is not None:
         sample = sample.take(repeated)._replace(weights=None, notes=sample.notes)
     (scores,) = sample.scores.values()
@@ -167,6 +168,7 @@ def recalibration(
     calibrator = fitted[method or recommended or "none"]
     return Recalibration(
         rows=len(sample.is_positive),
+        census=census,
         positive=sample.positive,
         folds=int(fold_of_row.max()) + 1,
         random_state=settings.random_state,

@@ -14,7 +14,7 @@ from rocwise.core.errors import InputError, listing
 from rocwise.core.labels import folded
 from rocwise.core.lazy import lazy
 from rocwise.core.options import check_threshold
-from rocwise.core.results import Estimate, Note, Result, plain
+from rocwise.core.results import Census, Estimate, Note, Result, plain
 from rocwise.core.sample import Sample, read_sample
 from rocwise.core.types import Array, ArrayLike, Label
 from rocwise.decisions.benefit import RISKS, DecisionCurve, decision_curve
@@ -53,6 +53,7 @@ class Roc(Result):
     positive: Label
     negative: Label
     notes: tuple[Note, ...] = ()
+    census: Census | None = None
 
     @property
     def tally(self) -> Tally:
@@ -214,6 +215,7 @@ class Roc(Result):
             evidence=Evidence(self.tally.merge(*(other.tally for other in others))),
             negative=negative,
             notes=tuple(note for part in parts for note in part.notes),
+            census=None,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -286,7 +288,7 @@ def roc_of(sample: Sample) -> Roc:
     """For a sample with one model."""
     (scores,) = sample.scores.values()
     evidence = Evidence.of_scores(sample, scores, Rows.if_clustered(sample))
-    return Roc(evidence, sample.positive, sample.negative, tuple(sample.notes))
+    return Roc(evidence, sample.positive, sample.negative, tuple(sample.notes), sample.census())
 
 
 def _partial(fpr: Range, tpr: Range, standardized: bool) -> ScoreMetric:

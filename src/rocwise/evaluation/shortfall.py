@@ -20,9 +20,10 @@ _EMPIRICAL = "--confidence none (in Python, confidence=None) asks only that it h
 def shortfall(tuner: Tuner, ladder: Ladder, sample: Sample, notes: list[Note]) -> Shortfall:
     rules = tuple(limit.rule.text for limit in tuner.limits)
     named, rows = " and ".join(rules), sample.design.rows
+    known = sample.census(), (*notes,)
     coarse = Ladder.whole(*(np.diff(reached, axis=0) for reached in ladder.reached))
     if not tuner.promises:
-        return Shortfall(rules, f"No cut meets {named}, even on these rows.", None, None, (*notes,))
+        return Shortfall(rules, f"No cut meets {named}, even on these rows.", None, None, *known)
 
     def is_enough(size: float) -> bool:
         larger = [one._replace(worth=one.worth * size / rows) for one in tuner.promises]
@@ -39,7 +40,7 @@ def shortfall(tuner: Tuner, ladder: Ladder, sample: Sample, notes: list[Note]) -
         message += f" {lacking[1]}"
     elif needed is not None:
         message += f" About {needed:,} rows like these {rows:,} would."
-    return Shortfall(rules, f"{message} {_EMPIRICAL}", lacking and lacking[0], needed, (*notes,))
+    return Shortfall(rules, f"{message} {_EMPIRICAL}", lacking and lacking[0], needed, *known)
 
 
 def _lacking(promise: Promise, ladder: Ladder) -> tuple[int, str] | None:

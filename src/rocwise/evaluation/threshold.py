@@ -169,6 +169,7 @@ def choose(whole: Sample, wish: Wish, tuning: Array | None) -> Choice:
         rules=tuple(_kept(limit, tuner, is_plain) for limit in wish.limits),
         confidence=wish.confidence,
         prevalence=wish.prevalence,
+        census=whole.census(),
         rows=sample.design.rows,
         held_out_rows=held_out.sample.design.rows if held_out else 0,
         folds=folds,

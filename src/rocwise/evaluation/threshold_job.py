@@ -1,13 +1,15 @@
 """Choosing a cut for the columns of a table."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.labels import canonical, find
 from rocwise.core.types import Label
 from rocwise.decisions.costs import column_names
-from rocwise.evaluation.choice import Choice
+from rocwise.evaluation.choice import Choice, UnsupportedRuleError
 from rocwise.evaluation.in_parts.opening import Resources
 from rocwise.evaluation.layout import Layout
 from rocwise.evaluation.loading import Checks, Columns, Input
@@ -39,10 +41,11 @@ def choose_in_table(
 
         refuse(groups=columns.group, labels=labels, tune_on=tune_on)
         with large as source:
-            found = choose_in_parts(
-                source, lambda one: Layout("binary", one.load(columns, pos_label), {}), checks, wish
-            )
-        return replace(found, column=found.model, inputs=source.paths)
+
+            def lay_out(part: Input) -> Layout:
+                return Layout("binary", part.load(columns, pos_label), {})
+
+            return _from_files(source.paths, lambda: choose_in_parts(source, lay_out, checks, wish))
     loaded = Input(data, options, labels, id).load(columns, pos_label)
     sample, tuning = loaded.checked(*checks), None
     for parts in sample.subgroups.values():
@@ -50,5 +53,12 @@ def choose_in_table(
         if place is None:
             raise InputError(f"No row has {tune_on}. The column holds {listing(parts.classes)}.")
         tuning = parts.codes == place
-    found = choose(sample, wish, tuning)
-    return replace(found, column=found.model, inputs=loaded.paths)
+    return _from_files(loaded.paths, lambda: choose(sample, wish, tuning))
+
+
+def _from_files(paths: tuple[Path, ...], choosing: Callable[[], Choice]) -> Choice:
+    try:
+        found = choosing()
+    except UnsupportedRuleError as error:
+        raise UnsupportedRuleError(replace(error.shortfall, inputs=paths)) from None
+    return replace(found, column=found.model, inputs=paths)

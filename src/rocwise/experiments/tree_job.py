@@ -63,20 +63,22 @@ def grow_tree(
     if showing.row is not None and showing.row - 1 not in rows:
         raise InputError(f"There is no row {showing.row:,} among the {len(y):,} in use.")
     evaluation = run([data], [entrant], judging, notes=notes, inputs=raw.paths) if judging else None
+    shown_row = None if showing.row is None else int(rows.searchsorted(showing.row - 1))
     return TreeResult(
-        name,
-        data.target,
-        len(y),
-        tree.n_leaves,
-        tree.depth,
-        tree.to_text(),
-        tree.importances,
-        float(estimator.score(*held)) if held else None,
-        tuple(tree.rules()) if showing.rules else None,
-        None if showing.row is None else tree.path(X, int(rows.searchsorted(showing.row - 1))),
-        estimator.explain(X, y, weights) if showing.explain else None,
-        evaluation,
-        evaluation.notes if evaluation else (*notes, *data.notes),
-        tree,
-        raw.paths,
+        algorithm=name,
+        parameters={k: v for k, v in estimator.get_params().items() if v not in (None, [])},
+        target=data.target,
+        rows=len(y),
+        n_leaves=tree.n_leaves,
+        depth=tree.depth,
+        text=tree.to_text(),
+        importances=tree.importances,
+        validation_score=float(estimator.score(*held)) if held else None,
+        rules=tuple(tree.rules()) if showing.rules else None,
+        path=None if shown_row is None else tree.path(X, shown_row),
+        explanation=estimator.explain(X, y, weights) if showing.explain else None,
+        evaluation=evaluation,
+        notes=evaluation.notes if evaluation else (*notes, *data.notes),
+        tree=tree,
+        inputs=raw.paths,
     )

@@ -14,6 +14,8 @@ from rocwise.trees.tree import Tree
 @dataclass(frozen=True)
 class TreeResult(Versioned):
     algorithm: str
+    parameters: dict[str, Any]
+    """Those of the estimator that are set."""
     target: str | None
     rows: int
     n_leaves: int

@@ -147,4 +147,6 @@ def _(result: Ranking) -> Iterator[str]:
 @methods.register
 def _(result: TreeResult) -> Iterator[str]:
     yield tree_grids.headline(result)
+    settings = ", ".join(f"{name}={value}" for name, value in result.parameters.items())
+    yield say("Its parameters are {}.", settings)
     yield from sentences.design(result.evaluation) if result.evaluation else ()

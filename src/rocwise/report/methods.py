@@ -7,7 +7,9 @@ from typing import Any
 
 from rocwise import __version__
 from rocwise.core import fingerprints
-from rocwise.evaluation.choice import Choice
+from rocwise.core.results import Census
+from rocwise.decisions.sizing import RulePlan
+from rocwise.evaluation.choice import Choice, Shortfall
 from rocwise.evaluation.comparison import Comparison
 from rocwise.evaluation.planning import Plan
 from rocwise.evaluation.recalibration import Recalibration
@@ -81,6 +83,8 @@ def _(result: Evaluation | TaskEvaluation) -> Iterator[str]:
 
 @methods.register
 def _(result: Comparison) -> Iterator[str]:
+    for name, census in result.censuses.items():
+        yield say("{} is judged on {}.", name, _rows(census))
     yield say("Positive class: {}.", result.positive)
     yield from _intervals({one.method for one in result.estimates.values()}, result.level, None)
     yield from _tests(result.pairs)
@@ -88,16 +92,30 @@ def _(result: Comparison) -> Iterator[str]:
 
 @methods.register
 def _(result: Choice) -> Iterator[str]:
-    yield decision_sentences.choice_data(result)
+    yield say("The data are {}.", _rows(result.census))
     yield say("Positive class: {}.", result.positive)
+    yield decision_sentences.choice_data(result)
     yield from (say(_PROMISES[kept.method], kept.rule) for kept in result.rules)
     yield from _intervals({one.method for one in result.metrics.values()}, result.level, None)
     yield seed(result.random_state if result.folds else None)
 
 
 @methods.register
+def _(result: Shortfall) -> Iterator[str]:
+    yield say("The data are {}.", _rows(result.census))
+    yield say("A cut keeps a rule if a one-sided confidence bound on its metric meets the rule.")
+
+
+@methods.register
+def _(result: RulePlan) -> Iterator[str]:
+    yield say("Sizes follow from the binomial distribution, for an exact one-sided test.")
+
+
+@methods.register
 def _(result: Recalibration) -> Iterator[str]:
-    yield sentences.calibration_data(result)
+    yield say("The data are {}.", _rows(result.census))
+    yield say("Positive class: {}.", result.positive) * (result.positive is not None)
+    yield say("Each method is judged on held-out rows, in {} folds.", result.folds)
     yield say("The calibrator itself is fitted to all the rows.")
     used = {one.method for each in result.after.values() for one in each.metrics.values()}
     yield from _intervals(used, result.level, None)
@@ -112,6 +130,11 @@ def _(result: Plan) -> Iterator[str]:
 
 def seed(value: int | None) -> str:
     return say("No random numbers were used.") if value is None else say("The seed is {}.", value)
+
+
+def _rows(census: Census) -> str:
+    events = "" if census.positives is None else say(", of which {:,} positive", census.positives)
+    return say("{:,} rows", census.rows) + events + say(" ({:,} dropped)", census.dropped)
 
 
 def _intervals(used: set[str | None], level: float, resamples: int | None) -> Iterator[str]:
