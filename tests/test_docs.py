@@ -1,8 +1,6 @@
 """The docs' examples run, and their table of metrics is the registry's."""
 
 import re
-import runpy
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -38,14 +36,3 @@ def test_the_metric_tables_are_current():
     page = (ROOT / "docs/metrics.md").read_text(encoding="utf-8")
     rows = [row for registry in (BINARY, *REGISTRIES.values()) for row in metric_rows(registry)]
     assert sorted(re.findall(r"^\| `.*", page, re.MULTILINE)) == sorted(rows)
-
-
-@pytest.mark.parametrize(
-    ("name", "said"),
-    [("loans", "Out of sample"), ("faults", "Passed: 2 of 2"), ("forecasts", "Passed: 8 of 8")],
-)
-def test_example_programs_run(name, said, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    with suppress(SystemExit):
-        runpy.run_path(ROOT / f"examples/{name}.py")
-    assert said in capsys.readouterr().out

@@ -581,3 +581,11 @@ def test_a_saved_class_calibrator_of_format_1_opens(tmp_path):
     path.write_text(text % f"{part('a', 0.0)}, {part('a', 1.0)}")
     with pytest.raises(rw.InputError, match="damaged"):
         rw.load(path)
+
+
+def test_a_pattern_finds_the_columns_of_a_matrix():
+    truth = np.random.default_rng(0).normal(size=(30, 3))
+    table = {"clean": truth, "fit": truth + 1}
+    named, matched = (rw.evaluate(table, f"clean{end}", predicted=f"fit{end}") for end in ("", "*"))
+    assert matched.models["fit"].metrics["mae"].value == approx(1)
+    assert matched.to_dict() == named.to_dict()

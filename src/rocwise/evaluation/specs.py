@@ -76,7 +76,7 @@ class Header:
             column
             for column, name in zip(self._columns, map(folded, self._columns), strict=True)
             if name.startswith(start) and name[len(start) :].endswith(end)
-            if name not in self.taken
+            if name not in self.taken and not self._is_matrix(column)
         ]
 
 
