@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench simulate clean
+.PHONY: demo test test-lowest lint bench simulate clean
 
 demo: $(VENV)/installed
 	@mkdir -p build
@@ -13,6 +13,14 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-test
 	$(BIN)/pytest
+
+# Each dependency at the version that pyproject.toml declares as its least.
+test-lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	sed -nE 's/.*"([a-z0-9-]+)(\[.*\])?>=([0-9.]+)".*/\1==\3/p' pyproject.toml > build/lowest.txt
+	build/lowest/bin/pip install --quiet "pip>=25.1"
+	build/lowest/bin/pip install --quiet --constraint build/lowest.txt --group test .
+	build/lowest/bin/pytest tests
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .

@@ -23,6 +23,8 @@ def compare_samples(
     margin: options.Margin = None,
     interval: options.Interval = "auto",
     level: options.Level = 0.95,
+    resamples: options.Resamples = 2000,
+    seed: options.Seed = 0,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
@@ -50,5 +52,12 @@ def compare_samples(
         loaded = Input(file, reading).load(Columns(label, score, (), weight, group), positive)
         inputs += loaded.paths
         samples[str(file)] = roc_of(loaded.checked(lower_is_positive, drop_missing, weight_kind))
-    result = rw.compare_samples(samples, margin=margin, interval=interval, level=level)
+    result = rw.compare_samples(
+        samples,
+        margin=margin,
+        interval=interval,
+        level=level,
+        n_resamples=resamples,
+        random_state=seed,
+    )
     outputs.deliver(replace(result, inputs=tuple(inputs)), json, full)

@@ -45,6 +45,7 @@ def tree(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
+    plugin: options.Plugin = None,
     output: Annotated[
         list[Path] | None,
         Option(
@@ -74,6 +75,7 @@ def tree(
     from rocwise.learners.names import parse
     from rocwise.tables.table import ReadOptions
 
+    options.run_plugins(plugin)
     outputs = Outputs(output, [file, validation], lang, figure, saved=[save])
     given = {
         "max_depth": max_depth,

@@ -55,16 +55,22 @@ def _stamp(folder: Path) -> int:
 
 
 @cache
-def _announce_once() -> None:
+def _announce_once(is_kept: bool) -> None:
+    how_often = (
+        "on first use only"
+        if is_kept
+        else "on every run until NUMBA_CACHE_DIR names a writable folder"
+    )
     logging.getLogger("rocwise").warning(
-        "rocwise is compiling for this machine. This takes a few seconds, on first use only."
+        "rocwise is compiling for this machine. This takes a few seconds, %s.", how_often
     )
 
 
 class _CompileNotice(event.Listener):
     def on_start(self, event: Any) -> None:
-        if str(event.data["dispatcher"].py_func.__module__).startswith("rocwise."):
-            _announce_once()
+        compiled = event.data["dispatcher"]
+        if str(compiled.py_func.__module__).startswith("rocwise.") and hasattr(compiled, "stats"):
+            _announce_once(compiled.stats.cache_path is not None)
 
     def on_end(self, event: Any) -> None:
         pass

@@ -50,6 +50,9 @@ class Comparison(Result):
     """For three or more models on the same rows."""
     positive: Label
     level: float
+    n_resamples: int | None
+    random_state: int | None
+    """None, as is `n_resamples`, without the bootstrap."""
     margin: float | None
     notes: tuple[Note, ...]
     censuses: dict[str, Census] = field(default_factory=dict)
@@ -245,6 +248,8 @@ def _comparison(
         tests.joint,
         positive,
         settings.level,
+        settings.n_resamples if settings.resamples else None,
+        settings.random_state if settings.resamples else None,
         margin,
         (*notes,),
     )

@@ -86,8 +86,10 @@ def _(result: Comparison) -> Iterator[str]:
     for name, census in result.censuses.items():
         yield say("{} is judged on {}.", name, _rows(census))
     yield say("Positive class: {}.", result.positive)
-    yield from _intervals({one.method for one in result.estimates.values()}, result.level, None)
+    used = {one.method for one in result.estimates.values()}
+    yield from _intervals(used, result.level, result.n_resamples)
     yield from _tests(result.pairs)
+    yield seed(result.random_state)
 
 
 @methods.register
