@@ -77,6 +77,8 @@ def test_hamming_decoding_counts_disagreements():
 
 
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks([rw.ECOCClassifier(LogisticRegression(tol=1e-10, solver="newton-cg"))])
+@parametrize_with_checks(
+    [rw.ECOCClassifier(LogisticRegression(tol=1e-10, solver="newton-cholesky"))]
+)
 def test_the_estimator_protocol(estimator, check):
     check(estimator)

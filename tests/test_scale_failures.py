@@ -3,6 +3,7 @@
 import _thread
 import os
 import resource
+import signal
 import tempfile
 import tracemalloc
 
@@ -62,7 +63,9 @@ def test_a_full_disk_is_named(tmp_path, scratch):
     assert not scratch()
 
 
-def test_ctrl_c_leaves_nothing(tmp_path, scratch, monkeypatch):
+def test_ctrl_c_leaves_nothing(tmp_path, scratch, monkeypatch, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # Background jobs lack it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     read, seen = local.Spill.read, []
 
     def interrupting(self, *arguments):
