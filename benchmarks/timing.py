@@ -10,7 +10,6 @@ import numpy as np
 
 Call = Callable[[], Any]
 
-_SECONDS_EACH = 1.0
 _ROUNDS = 5
 _AGREE = partial(np.testing.assert_allclose, rtol=1e-9)
 
@@ -32,14 +31,14 @@ class SelfTimed(NamedTuple):
     seconds: float
 
 
-def best_times(calls: Mapping[str, Call]) -> dict[str, float]:
+def best_times(calls: Mapping[str, Call], seconds_each: float = 1.0) -> dict[str, float]:
     """Rounds alternate between the calls, so that a noisy spell hits them all."""
     best = dict.fromkeys(calls, np.inf)
     for round_ in range(_ROUNDS):
         for name, call in calls.items():
-            if round_ and round_ * best[name] > _SECONDS_EACH * 4:
+            if round_ and round_ * best[name] > seconds_each * 4:
                 continue
-            deadline = time.perf_counter() + _SECONDS_EACH / _ROUNDS
+            deadline = time.perf_counter() + seconds_each / _ROUNDS
             while (start := time.perf_counter()) < deadline:
                 call()
                 best[name] = min(best[name], time.perf_counter() - start)

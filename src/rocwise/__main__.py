@@ -1,3 +1,3 @@
-from rocwise.cli.app import main
+from rocwise.cli.app import run
 
-main()
+run()

@@ -1,5 +1,6 @@
 """The `rocwise` command and its exit codes."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -17,6 +18,7 @@ from rocwise.cli.tree import tree
 from rocwise.core.errors import InputError
 
 BAD_INPUT, INTERNAL_ERROR = 2, 4
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -72,3 +74,12 @@ def main() -> None:
             file=sys.stderr,
         )
         sys.exit(INTERNAL_ERROR)
+
+
+def run() -> None:
+    """As a process, in which collecting the libraries' objects would take a third of the time."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -8,6 +8,9 @@ from rocwise.core.errors import InputError
 from rocwise.core.types import Array, ArrayLike
 
 LARGEST_EXACT_INTEGER = 2**53
+_PLAIN_IN_POLARS = frozenset(["Boolean", "Float32", "Float64"]) | {
+    f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)
+}
 
 
 def as_vector(values: ArrayLike, name: str) -> Array:
@@ -44,9 +47,23 @@ def is_missing(value: object) -> bool:
     )
 
 
-def as_array(values: ArrayLike, name: str) -> Array:
+def held_array(values: ArrayLike) -> Array | None:
+    """An array itself, or the plain numbers of a pandas or Polars series with no copy."""
     if type(values) is np.ndarray:
         return values
+    if type(values).__name__ != "Series":
+        return None
+    library = type(values).__module__.partition(".")[0]
+    if library == "polars" and str(values.dtype) in _PLAIN_IN_POLARS and not values.has_nulls():
+        return np.asarray(values.to_numpy())
+    if library == "pandas" and type(held := values.values) is np.ndarray:
+        return held if held.dtype.kind in "biuf" else None
+    return None
+
+
+def as_array(values: ArrayLike, name: str) -> Array:
+    if (numbers := held_array(values)) is not None:
+        return numbers
     if isinstance(values, Mapping | Set):
         raise InputError(
             f"{name} is a {type(values).__name__}. Pass a list or array, one value a row."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise.core.arrays import as_vector, is_missing
+from rocwise.core.arrays import as_vector, held_array, is_missing
 from rocwise.core.compile import kernel
 from rocwise.core.errors import InputError
 from rocwise.core.threads import over_chunks
@@ -67,7 +67,9 @@ def read_labels(values: ArrayLike, name: str) -> Labels:
     if isinstance(values, Labels):
         return values
     library = type(values).__module__.partition(".")[0]
-    if library == "pandas" and values.ndim == 1 and values.dtype.kind == "O":
+    if (array := held_array(values)) is not None:
+        labels = _from_numpy(as_vector(array, name), name)
+    elif library == "pandas" and values.ndim == 1 and values.dtype.kind == "O":
         labels = _from_pandas(values, name)
     elif library in ("polars", "pyarrow") and not hasattr(values, "columns"):
         labels = _from_arrow(values, name)
@@ -146,7 +148,8 @@ def _from_numpy(array: Array, name: str) -> Labels:
             return Labels(other, [array[0]])
         if np.count_nonzero(array == second) == np.count_nonzero(other):
             return Labels(other, [array[0], second])
-    _check_class_count(len(np.unique(array[: 2 * MAX_CLASSES])), name)
+    if len(array) > 2 * MAX_CLASSES and array.dtype.kind != "i":  # Before a long sort.
+        _check_class_count(len(np.unique(array[: 2 * MAX_CLASSES])), name)
     classes, codes = number_values(array)
     _check_class_count(len(classes), name)
     return Labels(codes, list(classes))
@@ -187,11 +190,11 @@ def _from_arrow(values: ArrayLike, name: str) -> Labels:
     if series.dtype not in (pl.String, pl.Categorical, pl.Enum) or series.is_empty():
         return _from_numpy(as_vector(series, name), name)
     # Two comparisons settle a column of two classes many times faster than hashing it.
-    other = series.ne_missing(series[0])
-    if other.any():
-        second = series[int(other.arg_max() or 0)]
-        if series.eq_missing(second).sum() == other.sum():
-            return Labels(other.to_numpy(), [series[0], second])
+    other = series.ne_missing(series[:1])
+    if (place := other.arg_max()) and series.eq_missing(
+        series[place : place + 1]
+    ).sum() == other.sum():
+        return Labels(other.to_numpy(), [series[0], series[place]])
     classes = series.unique(maintain_order=True).to_list()
     _check_class_count(len(classes), name)
     named = [label for label in classes if label is not None]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise.core.arrays import read_only
+from rocwise.core.arrays import held_array, read_only
 from rocwise.core.design import Column, Design, Merged, Sampling, Source, read_design
 from rocwise.core.errors import InputError, listing, quoted
 from rocwise.core.groups import Groups
@@ -150,11 +150,11 @@ def settle_classes(
 def ready_as_given(
     y_true: ArrayLike, y_score: ArrayLike, weights: ArrayLike
 ) -> tuple[Array, Array, Array | None] | None:
-    """The keys, positives and weights of NumPy input that `read_sample` would pass unchanged.
+    """The keys, positives and weights of plain input that `read_sample` would pass unchanged.
 
     In a hot loop over small arrays, this spares half of each call.
     """
-    if type(y_true) is not np.ndarray or type(y_score) is not np.ndarray:
+    if (y_true := held_array(y_true)) is None or (y_score := held_array(y_score)) is None:
         return None
     if y_score.ndim != 1 or y_score.shape != y_true.shape or y_score.dtype not in KEY_TYPES:
         return None

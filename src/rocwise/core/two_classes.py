@@ -16,6 +16,7 @@ MISSING_MARKERS = frozenset(
 _ALSO_CLASSES = frozenset(["none", "-", "."])
 SURE_MARKERS = MISSING_MARKERS - _ALSO_CLASSES
 _SELF_EVIDENT = [(0, 1), (-1, 1), (False, True), ("no", "yes")]
+_AS_FOLDED = [[folded(label) for label in pair] for pair in _SELF_EVIDENT]
 
 
 def tidy(
@@ -72,10 +73,9 @@ def choose_classes(classes: Sequence[Label], name: str, pos_label: Label) -> tup
 def evident_pair(classes: Iterable[Label]) -> tuple[Label, Label] | None:
     """The classes as (negative, positive) if they are 0/1, -1/1, true/false or yes/no."""
     spelling = {folded(label): label for label in classes}
-    for pair in _SELF_EVIDENT:
-        if spelling.keys() <= set(map(folded, pair)):
-            negative, positive = (spelling.get(folded(label), label) for label in pair)
-            return negative, positive
+    for (negative, positive), keys in zip(_SELF_EVIDENT, _AS_FOLDED, strict=True):
+        if spelling.keys() <= {*keys}:
+            return spelling.get(keys[0], negative), spelling.get(keys[1], positive)
     return None
 
 

@@ -51,5 +51,5 @@ def decision_curve(
     ]
     value, low, high = np.reshape([(one.value, one.low, one.high) for one in found], (-1, 3)).T
     everyone = Counts(*tally.totals[::-1], 0.0, 0.0)
-    treat_all = np.array([metric.at(everyone) for metric in metrics])
+    treat_all = np.array([metric.at_one(everyone) for metric in metrics])
     return DecisionCurve(np.array(risks, np.float64), value, low, high, treat_all)

@@ -17,7 +17,8 @@ from rocwise.tables.table import Role
 
 TASKS = ("auto", "binary", "multiclass", "multilabel", "multioutput", "regression")
 
-_ROWS_LOOKED_AT, _COLUMNS_LOOKED_AT = 4000, 40
+_CELLS_LOOKED_AT, _COLUMNS_LOOKED_AT = 4000, 40
+_CELLS_GLANCED_AT = 32
 _FEW_VALUES = 20
 _MOST_CODES = 1500
 
@@ -143,11 +144,12 @@ def _inferred(loaded: Loaded, may_be_binary: bool) -> str:
     two_classes = "multilabel" if truths[1:] else "binary"
     if may_be_binary and (loaded.scores or loaded.pos_label is not None):
         return two_classes
-    true, called = _first_values(truths), _first_values(calls)
-    are_numbers = all(map(_is_number, true | called))
-    are_whole = [all(isinstance(value, int) for value in side) for side in (true, called)]
-    if are_numbers and not are_whole[1] and len(true) > (_FEW_VALUES if are_whole[0] else 2):
-        return "regression"
+    for cells in (_CELLS_GLANCED_AT, _CELLS_LOOKED_AT):
+        true, called = _first_values(truths, cells), _first_values(calls, cells)
+        are_numbers = all(map(_is_number, true | called))
+        are_whole = [all(isinstance(value, int) for value in side) for side in (true, called)]
+        if are_numbers and not are_whole[1] and len(true) > (_FEW_VALUES if are_whole[0] else 2):
+            return "regression"
     if not are_numbers or len(true) <= _MOST_CODES:
         columns = [read_labels(values, f"Column {quoted(n)}") for n, values in loaded.truth.items()]
         is_evident = not truths[1:] or evident_pair(true) is not None
@@ -165,9 +167,9 @@ def _inferred(loaded: Loaded, may_be_binary: bool) -> str:
     )
 
 
-def _first_values(columns: Sequence[ArrayLike]) -> set[Label]:
+def _first_values(columns: Sequence[ArrayLike], cells: int) -> set[Label]:
     columns = columns[:: len(columns) // _COLUMNS_LOOKED_AT + 1]
-    rows = _ROWS_LOOKED_AT // max(len(columns), 1)
+    rows = max(cells // max(len(columns), 1), 1)
     heads = (column.iloc[:rows] if hasattr(column, "iloc") else column[:rows] for column in columns)
     return {value for head in heads for value in _present(read_labels(head, "A column").classes)}
 

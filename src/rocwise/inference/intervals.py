@@ -64,7 +64,7 @@ def _from_rates(
         return np.divide(*metric.fraction(metric.counts_at(*at)))
 
     def change(first: float, second: float) -> float:
-        return float(np.nan_to_num(metric.at(metric.counts_at(first, second)) - value))
+        return _or_zero(metric.at_one(metric.counts_at(first, second)) - value)
 
     changes = [
         (change(rates[0].low, second), change(rates[0].high, second)),
@@ -72,12 +72,16 @@ def _from_rates(
     ]
     variance = evidence.spread(metric, value).sandwich
     with np.errstate(all="ignore"):
-        slopes = np.nan_to_num(derivatives(ratio, np.array([first, second]))).tolist()
+        slopes = map(_or_zero, derivatives(ratio, np.array([first, second])).tolist())
     if_independent = sum((slope * rate.se) ** 2 for slope, rate in zip(slopes, rates, strict=True))
     factor = math.sqrt(max(variance / if_independent, 1)) if if_independent > 1e-30 else 1.0
     down, up = (factor * math.hypot(*(side(*both, 0) for both in changes)) for side in (min, max))
     ends = max(value - down, metric.bounds[0]), min(value + up, metric.bounds[1])
     return Estimate(value, *ends, math.sqrt(variance), settings.level, "mover")
+
+
+def _or_zero(value: float) -> float:
+    return 0.0 if math.isnan(value) else value
 
 
 def unit_of(metric: Metric) -> float:

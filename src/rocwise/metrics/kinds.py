@@ -93,7 +93,10 @@ class CutMetric(Metric):
         return values
 
     def of(self, tally: Tally) -> float:
-        numerator, denominator = self.fraction(Counts.of(tally.weights))
+        return self.at_one(Counts.of(tally.weights))
+
+    def at_one(self, counts: Counts) -> float:
+        numerator, denominator = self.fraction(counts)
         return float(numerator / denominator) if denominator else math.nan
 
     def gradient(self, tally: Tally) -> Array:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ def at_prevalence(metric: CutMetric, prevalence: float | None) -> CutMetric:
     )
 
 
+@lru_cache(maxsize=256)
 def net_benefit(risk: float) -> CutMetric:
     if not 0 <= risk < 1:
         raise InputError(f"Net benefit needs a risk from 0 to under 1, such as 0.2, not {risk:g}.")

@@ -32,7 +32,7 @@ def sort_with_classes(keys: Array, is_positive: Array) -> Array | None:
     """
     packed = np.empty(len(keys))
     fits = all(over_chunks(_pack_classes, keys, is_positive, packed))
-    return _sort(packed) if fits else None
+    return _in_order(packed, keys) if fits else None
 
 
 def sort_with_rows(keys: Array, is_positive: Array, packed: Array) -> int:
@@ -44,7 +44,7 @@ def sort_with_rows(keys: Array, is_positive: Array, packed: Array) -> int:
     parallel_map(
         lambda r: _pack_rows(keys[r], is_positive[r], r.start, mask, packed[r]), chunks(len(keys))
     )
-    _sort(packed)
+    _in_order(packed, keys)
     return mask
 
 
@@ -53,6 +53,35 @@ def run_ends(packed: Array, mask: int, places: Array) -> Array:
     bits = packed.view(np.int64)[places]
     last = np.maximum((bits & ~mask).view(np.float64), (bits | mask).view(np.float64))
     return np.searchsorted(packed, last, side="right")
+
+
+def _in_order(packed: Array, keys: Array) -> Array:
+    """Files are often saved by score. Then only equal keys are out of order, which does no harm."""
+    direction = _direction(keys)
+    if direction > 0:
+        _reverse(packed)
+    return packed if direction else _sort(packed)
+
+
+@kernel
+def _direction(keys: Array) -> int:
+    """-1 if they never rise, 1 if they never fall, else 0."""
+    rises = falls = False
+    for start in range(0, len(keys), 64):
+        some = keys[start : start + 65]
+        for i in range(len(some) - 1):
+            rises |= some[i] < some[i + 1]
+            falls |= some[i] > some[i + 1]
+        if rises and falls:
+            return 0
+    return 1 if rises else -1
+
+
+@kernel
+def _reverse(values: Array) -> None:
+    last = np.uint64(len(values) - 1)
+    for i in range(np.uint64(len(values) // 2)):
+        values[i], values[last - i] = values[last - i], values[i]
 
 
 def _sort(packed: Array, threads: int = 0) -> Array:

@@ -72,6 +72,14 @@ def class_sums(weights: Array) -> tuple[float, float]:
     return negatives, positives
 
 
+@summing_kernel
+def weighted_sum(values: Array, weights: Array) -> float:
+    flat, total = weights.ravel(), 0.0
+    for i in range(len(values)):
+        total += values[i] * (flat[2 * i] + flat[2 * i + 1])
+    return total
+
+
 @kernel
 def spread(table: Array, cells: Array, rows: Array | None, column: Array) -> None:
     """`column[rows] = table.flat[cells]`, where a row's cell is twice its entry plus its class."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rocwise.core.arrays import read_only
 from rocwise.core.compile import kernel
 from rocwise.core.errors import InputError, NotExactError
 from rocwise.core.lazy import lazy
@@ -19,8 +20,10 @@ from rocwise.core.threads import chunks, parallel_map
 from rocwise.core.types import Array
 from rocwise.ranking.detail import Detail, Summand
 from rocwise.ranking.pooling import pool_spans
-from rocwise.ranking.spans import Span, added, class_sums, pair_sums
+from rocwise.ranking.spans import Span, added, class_sums, pair_sums, weighted_sum
 from rocwise.ranking.sweep import concatenate, merge, sweep, sweep_with_rows
+
+_PROBES = 256
 
 PAIRS = Summand("pairs", lambda span, _: pair_sums(span))
 
@@ -55,7 +58,7 @@ class Tally:
     def score_sum(self, entries: slice) -> float:
         """Of score times weight."""
         scores = self.scores[entries].astype(np.float64, copy=False)
-        return float(np.einsum("i,ij->", scores, self.weights[entries]))
+        return weighted_sum(read_only(scores), read_only(self.weights[entries]))
 
     def holds(self, detail: Detail | None) -> bool:
         """Whether it has this detail or, for None, every entry. Only an abridged one may not."""
@@ -119,10 +122,13 @@ class Tally:
         return np.concatenate([first, scores.astype(dtype, copy=False)])
 
     def entries_flagged(self, threshold: float) -> int:
-        def is_passed(entry: int) -> bool:
-            return not meets(self.scores[entry : entry + 1], threshold, self.lower_is_positive)[0]
-
-        return bisect_left(range(len(self.scores)), True, key=is_passed)
+        low, high = 0, len(self.scores)
+        while low < high:  # As bisection, with many probes to a call.
+            step = math.ceil((high - low) / _PROBES)
+            probes = meets(self.scores[low:high:step], threshold, self.lower_is_positive)
+            met = int(np.count_nonzero(probes))
+            low, high = max(low + (met - 1) * step + 1, low), min(low + met * step, high)
+        return low
 
     def entries_from_risk(self, risk: float) -> int:
         """Of probabilities: those that give the positive class this much or more."""
@@ -156,7 +162,8 @@ def coarse_starts(entries: int, most: int) -> Array:
         return np.arange(entries)
     near_end = np.geomspace(1, entries, most // 4).astype(np.int64)
     even = np.arange(most // 2) * entries // (most // 2)
-    return np.unique(np.concatenate([even, near_end - 1, entries - near_end]))
+    starts = np.sort(np.concatenate([even, near_end - 1, entries - near_end]))
+    return np.asarray(starts[np.diff(starts, prepend=-1) > 0])
 
 
 def meets(scores: Array, threshold: float, lower_is_positive: bool) -> Array:

@@ -107,10 +107,15 @@ def _looked_up(tables: Array, codes: Array) -> Array:
 
 @kernel
 def _rank_rows(truth: Array, scores: Array, found: Array) -> None:
+    is_positive, own = np.empty(truth.shape[1], np.bool_), np.empty(truth.shape[1], scores.dtype)
     for i in range(len(truth)):
-        is_positive, own = truth[i].copy(), scores[i].copy()
-        positives, beaten, precisions = is_positive.sum(), 0.0, 0.0
-        for label in np.flatnonzero(is_positive):
+        positives, beaten, precisions = 0, 0.0, 0.0
+        for label in range(len(own)):
+            is_positive[label], own[label] = truth[i, label], scores[i, label]
+            positives += truth[i, label]
+        for label in range(len(own)):
+            if not is_positive[label]:
+                continue
             flagged = right = halves = 0
             for other in range(len(own)):
                 reaches = own[other] >= own[label]
