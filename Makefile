@@ -31,6 +31,7 @@ lint: $(VENV)/installed-lint
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.sweep
 
 simulate: $(VENV)/installed
 	$(BIN)/python -m benchmarks.auc_simulation

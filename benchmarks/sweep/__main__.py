@@ -5,6 +5,7 @@ Each measurement goes to standard error as it is made, and the table to standard
 
 import sys
 import tempfile
+import time
 import warnings
 from collections import defaultdict
 from functools import partial
@@ -29,9 +30,14 @@ class Timing(NamedTuple):
 
 def timed(feature: Feature, kind: str, data: Input) -> Timing:
     calls = {name: partial(call, data) for name, call in feature.entrants.items()}
-    ours, *theirs = (call() for call in calls.values())
-    np.testing.assert_allclose(theirs, [ours] * len(theirs), atol=feature.tolerance, rtol=0)
-    times = best_times(calls, seconds_each=0.25)
+    answers, times = [], {}
+    for name, call in calls.items():
+        start = time.perf_counter()
+        answers.append(call())
+        times[name] = time.perf_counter() - start
+    np.testing.assert_allclose(answers, [answers[0]] * len(answers), 0, feature.tolerance)
+    if len(data.plain) < SIZES[-1] or times["rocwise"] < 0.5:
+        times = best_times(calls, seconds_each=0.25)
     own, peer = times.pop("rocwise"), min(times, key=times.__getitem__)
     return Timing(times[peer] / own, own, kind, peer)
 

@@ -1,4 +1,4 @@
-"""What is timed: each feature, and what a user would otherwise write."""
+"""What is timed, and against what."""
 
 import json
 from functools import partial
@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import MLstatkit
 import numpy as np
-import polars as pl
-import polars_ds
 import rapidstats
 import scors
 from sklearn import metrics
@@ -17,8 +15,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 import rocwise as rw
 from benchmarks.process import python
+from benchmarks.sweep import peers
 from benchmarks.sweep.inputs import CLASS_SCORES, CLASSES, KINDS, Entrants, Input
 from rocwise.trees import CARTClassifier
+
+SOME_KINDS = ("NumPy", "Polars strings", "heavy ties")  # For what takes minutes.
 
 
 class Feature(NamedTuple):
@@ -33,72 +34,11 @@ def scored(t: Input) -> tuple[Any, Any, Any]:
     return t["y"], t["a"], t.positive
 
 
-def with_scors(measure: Any, t: Input, weight: str | None = None) -> float:
-    y, s = t.arrays("y", "a")
-    return measure(y.view(np.uint8), s, weights=weight and np.asarray(t[weight], s.dtype))
-
-
-def with_polars_ds(t: Input) -> float:
-    y, s = t.arrays("y", "a")
-    frame = pl.DataFrame({"y": y.astype(np.uint32), "s": s})
-    return frame.select(polars_ds.query_roc_auc("y", "s")).item()
-
-
-def least_cost(t: Input) -> float:
-    """On all the rows, after judging the choice in five folds as rocwise does."""
-    y, s = t.arrays("y", "a")
-    for rows in (*(np.arange(len(y)) % 5 != fold for fold in range(5)), slice(None)):
-        fpr, tpr, _ = metrics.roc_curve(y[rows], s[rows])
-    return np.min(5 * y.mean() * (1 - tpr) + (1 - y.mean()) * fpr)
-
-
-def by_group(t: Input) -> float:
-    for site in range(10):
-        usual_metrics(t, np.asarray(t["site"]) == site)
-    return usual_metrics(t)
-
-
 def accumulated(t: Input) -> float:
     seen, step = rw.Accumulator(t.positive), len(t.plain) // 10
     for start in range(0, len(t.plain), step):
         seen.update(t["y"][start : start + step], t["a"][start : start + step])
     return seen.result().auc(interval=None).value
-
-
-def ecoc_in_a_loop(t: Input) -> float:
-    sides = [[0], [1], [2], [3], [0, 1], [0, 2], [0, 3]]
-    kinds = t.plain["kind"].to_numpy()
-    each = ((np.isin(kinds, one).view(np.uint8), t.matrix[:, one].sum(axis=1)) for one in sides)
-    return np.mean([scors.roc_auc(*one) for one in each])
-
-
-def usual_metrics(t: Input, rows: Any = slice(None)) -> float:
-    """Five values with no intervals, by the fastest library that has them all."""
-    y, s = (one[rows] for one in t.arrays("y", "a"))
-    for name in ("average_precision", "max_ks", "brier_loss"):
-        getattr(rapidstats.metrics, name)(y, s)
-    rapidstats.metrics.confusion_matrix(y, s >= 0.5)
-    return rapidstats.metrics.roc_auc(y, s)
-
-
-def usual_errors(t: Input) -> float:
-    pair = t.arrays("amount", "fit")
-    for measure in (metrics.mean_squared_error, metrics.r2_score, metrics.median_absolute_error):
-        measure(*pair)
-    return metrics.mean_absolute_error(*pair)
-
-
-def class_report(t: Input) -> float:
-    kinds = t.plain["kind"].to_numpy()
-    metrics.classification_report(kinds, t.matrix.argmax(axis=1))
-    metrics.log_loss(kinds, t.matrix)
-    return metrics.roc_auc_score(kinds, t.matrix, multi_class="ovr")
-
-
-def label_report(t: Input) -> float:
-    y, s = np.column_stack(t.arrays("y", "other")), np.column_stack(t.arrays("a", "p_3"))
-    metrics.f1_score(y, s >= 0.5, average="macro")
-    return metrics.roc_auc_score(y, s)
 
 
 def evaluated(metric: str, label: Any, *scores: Any, **options: Any) -> Any:
@@ -136,11 +76,11 @@ def script(work: str, t: Input) -> float:
 
 def process(name: str, words: str, keys: str, work: str) -> Feature:
     entrants = {"rocwise": partial(command, words, keys), "script": partial(script, work)}
-    return Feature(name, entrants, kinds=("NumPy", "Polars strings", "heavy ties", "0.1% positive"))
+    return Feature(name, entrants, kinds=SOME_KINDS)
 
 
-def pair(ours: Any, **peers: Any) -> Entrants:
-    return {"rocwise": ours, **peers}
+def pair(ours: Any, **others: Any) -> Entrants:
+    return {"rocwise": ours, **others}
 
 
 def on_arrays(measure: Any, *names: str) -> Any:
@@ -153,16 +93,16 @@ FUNCTIONS = [
         "`auc`",
         pair(
             lambda t: rw.auc(*scored(t)),
-            scors=partial(with_scors, scors.roc_auc),
+            scors=partial(peers.with_scors, scors.roc_auc),
             rapidstats=on_arrays(rapidstats.metrics.roc_auc, "y", "a"),
-            polars_ds=with_polars_ds,
+            polars_ds=peers.with_polars_ds,
         ),
     ),
     Feature(
         "`auc`, weighted",
         pair(
             lambda t: rw.auc(*scored(t), t["w"]),
-            scors=partial(with_scors, scors.roc_auc, weight="w"),
+            scors=partial(peers.with_scors, scors.roc_auc, weight="w"),
             rapidstats=on_arrays(rapidstats.metrics.roc_auc, "y", "a", "w"),
         ),
     ),
@@ -170,7 +110,7 @@ FUNCTIONS = [
         "`average_precision`",
         pair(
             lambda t: rw.average_precision(*scored(t)),
-            scors=partial(with_scors, scors.average_precision),
+            scors=partial(peers.with_scors, scors.average_precision),
             rapidstats=on_arrays(rapidstats.metrics.average_precision, "y", "a"),
         ),
     ),
@@ -210,14 +150,14 @@ FUNCTIONS = [
         "`confusion`: many classes",
         pair(
             lambda t: rw.confusion(t["kind"], t["guess"]).metric("kappa").value,
-            sklearn=lambda t: metrics.cohen_kappa_score(t.plain["kind"], t.plain["guess"]),
+            sklearn=lambda t: metrics.cohen_kappa_score(t.codes("kind"), t.codes("guess")),
         ),
     ),
     Feature(
         "`choose_threshold`, cross-fitted",
         pair(
             lambda t: rw.choose_threshold(*scored(t), cost={"fn": 5, "fp": 1}).tuned["cost"],
-            sklearn=least_cost,
+            sklearn=peers.least_cost,
         ),
     ),
     *(
@@ -237,7 +177,7 @@ FUNCTIONS = [
         "`multiclass_auc`: ECOC",
         pair(
             lambda t: rw.multiclass_auc(t["kind"], t.matrix, t.classes, interval=None).value,
-            scors=ecoc_in_a_loop,
+            scors=peers.ecoc_in_a_loop,
         ),
         tolerance=1e-3,  # Rounding parts sums that should tie.
     ),
@@ -256,17 +196,19 @@ FUNCTIONS = [
     ),
 ]
 EVALUATIONS = [
-    Feature("`evaluate`: a score", pair(evaluated("auc", "y", "a"), rapidstats=usual_metrics)),
+    Feature(
+        "`evaluate`: a score", pair(evaluated("auc", "y", "a"), rapidstats=peers.usual_metrics)
+    ),
     Feature(
         "`evaluate`: 20 models",
-        pair(twenty_models, rapidstats=lambda t: min(usual_metrics(t) for _ in range(20))),
+        pair(twenty_models, rapidstats=lambda t: min(peers.usual_metrics(t) for _ in range(20))),
         kinds=("NumPy", "heavy ties"),
     ),
     Feature(
         "`evaluate`: by ten groups",
         pair(
             evaluated("auc", "y", "a", by="site"),
-            rapidstats=by_group,
+            rapidstats=peers.by_group,
         ),
     ),
     Feature(
@@ -280,16 +222,19 @@ EVALUATIONS = [
     ),
     Feature(
         f"`evaluate`: {CLASSES} classes",
-        pair(evaluated("ovr_auc", "kind", class_scores="p_*"), sklearn=class_report),
+        pair(evaluated("ovr_auc", "kind", class_scores="p_*"), sklearn=peers.class_report),
+        kinds=SOME_KINDS,
     ),
     Feature(
         "`evaluate`: two labels",
-        pair(evaluated("auc_macro", ["y", "other"], "a,p_3"), sklearn=label_report),
+        pair(evaluated("auc_macro", ["y", "other"], "a,p_3"), sklearn=peers.label_report),
+        kinds=SOME_KINDS,
     ),
     Feature(
         "`evaluate`: regression",
-        pair(evaluated("mae", "amount", predicted="fit"), sklearn=usual_errors),
+        pair(evaluated("mae", "amount", predicted="fit"), sklearn=peers.usual_errors),
         kinds=("NumPy", "pandas", "Polars", "float32"),
+        tolerance=1e-5,  # scikit-learn sums float32 as such.
     ),
 ]
 PROCESSES = [

@@ -68,6 +68,13 @@ class Input:
             for n in names
         ]
 
+    def codes(self, name: str) -> Any:
+        if self.positive == 1:
+            return np.asarray(self[name])
+        return sum(
+            code * np.asarray(self[name] == self.classes[code]) for code in range(1, CLASSES)
+        )
+
     @cached_property
     def matrix(self) -> Any:
         return self.plain.select(CLASS_SCORES).to_numpy(order="c")

@@ -112,7 +112,8 @@ def _per_part(
 def _per_output(model: Outputs, extra: Sequence[TaskMetric], settings: Settings) -> ByPart:
     asked = [one.name for one in extra if "[" not in one.name and one.name != "subset_accuracy"]
     metrics = model.first.able([*main_metrics(model.first), *task_metrics(asked, model.first)])
-    found = parallel_map(lambda one: estimates(one, metrics, settings), [*model.outputs.values()])
+    outputs, rows = [*model.outputs.values()], model.design.length
+    found = parallel_map(lambda one: estimates(one, metrics, settings), outputs, rows)
     return dict(zip(model.outputs, found, strict=True))
 
 

@@ -207,8 +207,10 @@ def _power_sums(
     values: Array, multipliers: Array | None, counts: Array | None
 ) -> tuple[float, float]:
     """Of the rows' parts of the variance, and of their squares, scaled so as not to overflow."""
-    scale = 1 / max(np.sum(np.abs(values)) / len(values), 1e-300)
-    squares = fourths = 0.0
+    size = squares = fourths = 0.0
+    for i in range(len(values)):
+        size += abs(values[i])
+    scale = 1 / max(size / len(values), 1e-300)
     for i in range(len(values)):
         square = (values[i] * scale) ** 2
         part = square if multipliers is None else square * multipliers[i]

@@ -11,7 +11,9 @@ from rocwise.ranking.tally import Tally
 
 def placements(span: Span) -> Array:
     """For each entry and class, the weight of the other class above it, ties counted half."""
-    return _place(span.weights, *span.above)
+    placed, (fp, tp) = np.empty(span.weights.shape), span.above
+    _place(span.weights, fp, tp, placed)
+    return placed
 
 
 def _placement_moments(span: Span, _: Whole) -> Array:
@@ -117,15 +119,13 @@ def centre(
 
 
 @kernel
-def _place(weights: Array, fp: float, tp: float) -> Array:
-    placed = np.empty(weights.shape)
+def _place(weights: Array, fp: float, tp: float, placed: Array) -> None:
     for i in range(len(weights)):
         negative, positive = weights[i, 0], weights[i, 1]
         placed[i, 0] = tp + 0.5 * positive
         placed[i, 1] = fp + 0.5 * negative
         fp += negative
         tp += positive
-    return placed
 
 
 @summing_kernel

@@ -1,6 +1,7 @@
 """Any two-class metric on one class or label, or averaged over them all."""
 
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import fields
 from functools import reduce
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rocwise.core.arrays import read_only
+from rocwise.core.compile import kernel
 from rocwise.core.design import Design
 from rocwise.core.sample import Sample
 from rocwise.core.scores import read_scores
@@ -21,6 +23,9 @@ from rocwise.inference.measured import Measured
 from rocwise.inference.spread import Rows
 from rocwise.metrics.kinds import AnyMetric, Counts, CutMetric, Metric, ScoreMetric
 from rocwise.metrics.of_scores import AUC
+from rocwise.ranking.areas import ratio_of_sums
+from rocwise.ranking.spans import pair_sums
+from rocwise.ranking.sweep import sweep
 from rocwise.tasks.parts import Parts, need_of
 from rocwise.tasks.predictions import Need, TaskMetric, left_out
 
@@ -106,24 +111,21 @@ def _means(parts: Parts, metric: ScoreMetric) -> dict[str, Measured]:
     """The macro and the weighted mean, from one sort of each part."""
     count, length = len(parts.names), parts.design.length * parts.with_influence
     values, positives, deciding, excess = np.zeros((4, count))
+    step = 1 if parts.are_long else min(count, _MOST_SHARES)
 
     def some_sums(first: int) -> Array:
         sums = np.zeros((3, length))
-        for part in range(first, count, _MOST_SHARES):
-            evidence = parts.evidence(part, of_cut=False, with_rows=parts.with_influence)
-            tally, value = evidence.tally, metric.of(evidence.tally)
-            values[part], positives[part] = value, tally.totals[1]
-            if parts.with_influence and not math.isnan(value):
-                deciding[part] = metric.rests_on(*tally.sizes)
-                if metric.excess is not None:
-                    excess[part] = metric.excess(evidence.coarse.tally, *tally.sizes)
-                influence, is_positive = evidence.influence(metric), parts.is_positive(part)
-                sums[0] += influence
-                sums[1] += influence * positives[part] + is_positive * value
-                sums[2] += is_positive
+        for part in range(first, count, step):
+            is_positive, design = parts.is_positive(part), parts.design
+            found, rows = _of_scores(design, is_positive, parts.scores_of(part), metric, length > 0)
+            values[part], positives[part] = found.value, rows.totals[1]
+            deciding[part], excess[part] = metric.rests_on(*rows.sizes), found.excess
+            if length and not math.isnan(found.value):
+                _add(sums, found.influence(), is_positive, found.value, positives[part])
         return sums
 
-    plain, scaled, held = reduce(np.add, parallel_map(some_sums, range(min(count, _MOST_SHARES))))
+    shares = parallel_map(some_sums, range(step), parts.design.length * count // step)
+    plain, scaled, held = reduce(operator.iadd, shares)
     defined = ~np.isnan(values)
 
     def mean(sizes: Array, sums: Array, sizes_gradient: Array | float) -> Measured:
@@ -150,16 +152,34 @@ def _pooled(parts: Parts, metric: ScoreMetric) -> Measured:
     design = Design(
         len(scores), None if weights is None else read_only(weights.repeat(count)), True
     )
-    sample = Sample.of(design, read_only(is_positive), {}, {})
-    keys, rows = read_scores(scores, "scores", str), Rows.of(sample)
-    if metric is AUC:  # With no tally held, which here would be several times the input.
-        influence = np.empty(len(scores))
-        value = auc_influence(sample, keys, rows, influence)
-    else:
-        evidence = Evidence.of_scores(sample, keys, rows if parts.with_influence else None)
-        value = metric.of(evidence.tally)
-        is_needed = parts.with_influence and not math.isnan(value)
-        influence = evidence.influence(metric) if is_needed else np.empty(0)
-    by_row = influence.reshape(-1, count).sum(axis=1)
+    found, rows = _of_scores(design, is_positive, scores, metric, parts.with_influence)
+    by_row = np.einsum("ij->i", found.influence().reshape(-1, count))
     deciding = metric.rests_on(*(total * parts.rows_per_weight for total in rows.totals))
-    return Measured(value, lambda: by_row, rests_on=deciding, unit=unit_of(metric))
+    return Measured(found.value, lambda: by_row, rests_on=deciding, unit=unit_of(metric))
+
+
+def _of_scores(
+    design: Design, is_positive: Array, scores: Array, metric: ScoreMetric, with_influence: bool
+) -> tuple[Measured, Rows]:
+    sample = Sample.of(design._replace(groups=None), read_only(is_positive), {}, {})
+    keys, rows = read_scores(scores, "scores", str), Rows.of(sample)
+    if metric is AUC:  # With no tally held, which is several times the input.
+        if not with_influence:
+            pairs = sweep(keys.keys, sample.is_positive, sample.weights, pair_sums)
+            return Measured(ratio_of_sums(pairs)), rows
+        influence = np.empty(len(scores))
+        return Measured(auc_influence(sample, keys, rows, influence), lambda: influence), rows
+    evidence = Evidence.of_scores(sample, keys, rows if with_influence else None)
+    if math.isnan(value := metric.of(evidence.tally)) or not with_influence:
+        return Measured(value), rows
+    excess = metric.excess(evidence.coarse.tally, *rows.sizes) if metric.excess else 0.0
+    return Measured(value, lambda: evidence.influence(metric), excess=excess), rows
+
+
+@kernel
+def _add(sums: Array, influence: Array, is_positive: Array, value: float, weight: float) -> None:
+    """One part's gradients: of its value, of its value times its weight, and of its weight."""
+    for i in range(len(influence)):
+        sums[0, i] += influence[i]
+        sums[1, i] += influence[i] * weight + is_positive[i] * value
+        sums[2, i] += is_positive[i]

@@ -67,7 +67,9 @@ class LabelSets(Parts):
         return np.array(sums, np.float64).T.reshape(2, 2, -1)
 
     def at_rows(self, by_cell: Array) -> Array:
-        return _looked_up(np.ascontiguousarray(by_cell.reshape(4, -1).T), self.cell_codes)
+        sums = np.zeros(self.design.length)
+        _look_up(np.ascontiguousarray(by_cell.reshape(4, -1).T), self.cell_codes, sums)
+        return sums
 
     @lazy
     def row_counts(self) -> Counts:
@@ -97,12 +99,10 @@ def per_row(metric: AnyMetric) -> TaskMetric:
 
 
 @kernel
-def _looked_up(tables: Array, codes: Array) -> Array:
-    sums = np.zeros(codes.shape[1])
+def _look_up(tables: Array, codes: Array, sums: Array) -> None:
     for label in range(len(codes)):
         for i in range(len(sums)):
             sums[i] += tables[label, codes[label, i]]
-    return sums
 
 
 @kernel

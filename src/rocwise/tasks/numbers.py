@@ -36,11 +36,11 @@ class Numbers(Predictions):
 
 
 def _mae(model: Numbers) -> Measured:
-    return model.mean(lambda: np.abs(model.errors()))
+    return model.mean(lambda: abs(model.errors()))
 
 
 def _mse(model: Numbers) -> Measured:
-    return model.mean(lambda: np.square(model.errors()))
+    return model.mean(lambda: model.errors() ** 2)
 
 
 def _rmse(model: Numbers) -> Measured:
@@ -59,7 +59,7 @@ def _ratio(top: Measured, bottom: Measured, factor: float, offset: float = 0.0) 
 
 def _r2(model: Numbers) -> Measured:
     centre = model.average(model.true_values())
-    variance, mse = model.mean(lambda: np.square(model.true_values() - centre)), model.measure(MSE)
+    variance, mse = model.mean(lambda: (model.true_values() - centre) ** 2), model.measure(MSE)
     if variance.value <= (_ROUNDING * centre) ** 2:
         return Measured(math.nan)
     return _ratio(mse, variance, -1, 1)
@@ -76,9 +76,14 @@ def _median_error(model: Numbers) -> Measured:
     """The slope of the quantiles, which the influence needs, is Woodruff's."""
     reach = min(_DENSITY_REACH / (2 * math.sqrt(model.rows.sizes[0])), 0.5)
     shares = np.array([0.5 - reach, 0.5, 0.5 + reach])
-    low, median, high = _quantiles(np.abs(model.errors()), model.design.weights, shares)
-    sides = model.mean(lambda: np.sign(np.abs(model.errors()) - median) / 2)
-    return Measured(float(median), lambda: sides.influence() * ((high - low) / (2 * reach)))
+    low, median, high = _quantiles(abs(model.errors()), model.design.weights, shares)
+    slope = float(high - low) / (2 * reach)
+
+    def influence() -> Array:
+        sides = np.sign(abs(model.errors()) - float(median))
+        return np.asarray((sides - model.average(sides)) * (slope / 2 / model.rows.totals[0]))
+
+    return Measured(float(median), influence)
 
 
 def _quantiles(values: Array, weights: Array | None, shares: Array) -> Array:

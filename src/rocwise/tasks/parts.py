@@ -16,6 +16,8 @@ from rocwise.metrics.kinds import AnyMetric, CutMetric
 from rocwise.ranking.tally import Tally
 from rocwise.tasks.predictions import Need, Predictions
 
+_LONG_FROM_ROWS = 1 << 21
+
 
 @dataclass(frozen=True, eq=False)
 class Parts(Predictions):
@@ -44,6 +46,11 @@ class Parts(Predictions):
     def at_rows(self, by_cell: Array) -> Array:
         """For each row, the sum over the parts of the number for its own cell."""
         raise NotImplementedError
+
+    @property
+    def are_long(self) -> bool:
+        """Whether one part keeps all the threads busy, so that only one need be held sorted."""
+        return self.design.length >= _LONG_FROM_ROWS
 
     @lazy
     def cells(self) -> Array:

@@ -33,7 +33,8 @@ def per_part(
         return found, also(scores) if also and scores and all(scores.tally.totals) else None
 
     places = range(len(parts.names))
-    results = parallel_map(one, places) if False in kinds else [one(part) for part in places]
+    is_shared = False in kinds and not parts.are_long
+    results = parallel_map(one, places, parts.design.length) if is_shared else [*map(one, places)]
     named = dict(zip(parts.names, results, strict=True))
     return (
         {name: found for name, (found, _) in named.items()},
