@@ -1,13 +1,12 @@
-"""The docs' examples run, and their table of metrics is the registry's."""
+"""The docs' examples run, their links and options exist, and the generated pages are current."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
 from matplotlib import pyplot
-
-from rocwise.metrics.registry import BINARY
-from rocwise.tasks.registry import REGISTRIES
+from test_command_line import COMMANDS, options_of
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,15 +23,27 @@ def test_examples_run(page, tmp_path, monkeypatch):
     pyplot.close("all")
 
 
-def metric_rows(registry):
-    families = (family.make(*family.example.values()) for family in registry.families.values())
-    for metric in {one.name: one for one in (*families, *registry.metrics)}.values():
-        better = {True: "higher", False: "lower", None: ""}[metric.higher_is_better]
-        aliases = ", ".join(f"`{alias}`" for alias in metric.aliases)
-        yield f"| `{metric.name}` | {metric.definition} | {better} | {aliases} |"
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(ROOT / "docs/generate.py")["pages"]()
+    for path, text in pages.items():
+        assert path.read_text(encoding="utf-8") == text, "Run python docs/generate.py"
 
 
-def test_the_metric_tables_are_current():
-    page = (ROOT / "docs/metrics.md").read_text(encoding="utf-8")
-    rows = [row for registry in (BINARY, *REGISTRIES.values()) for row in metric_rows(registry)]
-    assert sorted(re.findall(r"^\| `.*", page, re.MULTILINE)) == sorted(rows)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    def anchors(path):
+        headings = re.findall("(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
+        return [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_have_real_options(page):
+    text = page.read_text(encoding="utf-8").replace("\\\n", "")
+    for name, words in re.findall(r"(?m)(?:^|`|run: )rocwise ([a-z-]+) ([^`\n]*-[^`\n]*)", text):
+        if name in COMMANDS:
+            assert set(re.findall(r"(?<= )--?[a-z][\w-]*", words)) <= options_of(name).keys()

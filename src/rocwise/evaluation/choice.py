@@ -39,6 +39,8 @@ class Contender(Result):
 
 @dataclass(frozen=True)
 class Choice(Versioned):
+    """From `rw.choose_threshold`: the cut, and how it does on rows that did not choose it."""
+
     threshold: Any
     """Infinite if it is best to call no row positive."""
     model: str

@@ -42,6 +42,8 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Comparison(Result):
+    """From `rw.compare` or `rw.compare_samples`."""
+
     metric: str
     estimates: dict[str, Estimate]
     """Each model's own value of the metric."""

@@ -47,7 +47,7 @@ class ModelResult(ModelFindings):
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation(Findings[ModelResult]):
-    """Of two classes."""
+    """From `rw.evaluate` or `rw.check`, for two classes."""
 
     label: str
     positive: Label

@@ -99,7 +99,7 @@ class OutputModel(TaskModel):
 
 @dataclass(frozen=True, kw_only=True)
 class TaskEvaluation(Findings[TaskModel]):
-    """Of the "multiclass", "multilabel", "multioutput" or "regression" task."""
+    """From `rw.evaluate` or `rw.check`, for every task but two classes."""
 
     label: str | None
     """The target, if there is only one."""

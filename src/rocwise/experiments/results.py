@@ -126,6 +126,8 @@ class Agreement(Result):
 
 @dataclass(frozen=True, repr=False)
 class Experiment(Saved):
+    """From `rw.experiment` or `rw.load`."""
+
     kind: ClassVar[str] = "experiment"
     format: ClassVar[int] = 1
 

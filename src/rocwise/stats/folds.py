@@ -45,7 +45,7 @@ def one_sample_t(
 
 
 def paired_t(first: ArrayLike, second: ArrayLike, *, level: float = 0.95) -> Outcome:
-    """It takes the pairs to be independent, so on folds it finds differences that are not there."""
+    """The plain paired test. On folds, whose training rows overlap, it finds false differences."""
     return corrected_t(first, second, 0.0, level=level)
 
 

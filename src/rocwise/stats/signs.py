@@ -14,7 +14,7 @@ _EXACT_UP_TO = 50
 
 
 def sign(first: ArrayLike, second: ArrayLike, *, ties: str = "drop") -> Outcome:
-    """The statistic counts the first's wins. `ties` are dropped, or "split" as Demšar does."""
+    """The sign test of the first's wins. `ties` are dropped, or "split" as Demšar does."""
     check_choice("rule for ties", ties, ("drop", "split"))
     gaps = differences(*paired_scores(first, second))
     shared = int(np.sum(gaps == 0)) // 2 * (ties == "split")
