@@ -201,3 +201,21 @@ def test_predictions_may_hold_a_class_that_the_truth_lacks():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(rw.InputError, match=message):
         call()
+
+
+def test_a_group_is_the_same_as_an_integer_or_a_float():
+    ids = np.array([0, 0.0, 1, 1.0, "a", "a"], object)
+    assert rw.evaluate({"y": [0, 1] * 3, "s": range(6), "g": ids}, "y", "s", groups="g").groups == 3
+
+
+@pytest.mark.parametrize("rows", [50, 200_000])
+@pytest.mark.parametrize("step", [1, -1])
+def test_rows_in_order_of_their_scores_give_the_same(rows, step):
+    rng = np.random.default_rng(0)
+    y, w = rng.integers(2, size=rows), rng.random(rows)
+    s = (rng.normal(y) * rows / 20).round() * (1 + 1e-15 * rng.integers(2, size=rows))
+    order = np.argsort(s)[::step]
+    for weights in (None, w):
+        sorted_ = y[order], s[order], None, None if weights is None else weights[order]
+        assert rw.auc(*sorted_) == pytest.approx(rw.auc(y, s, None, weights), abs=1e-13)
+        assert rw.roc(*sorted_).tpr == pytest.approx(rw.roc(y, s, None, weights).tpr, abs=1e-12)

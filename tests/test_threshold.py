@@ -376,3 +376,30 @@ def test_reports_of_a_choice(tmp_path):
         rw.save_report(found, tmp_path / f"cut.{suffix}")
     assert f"y_score &gt;= {found.threshold}" in (tmp_path / "cut.html").read_text(encoding="utf-8")
     assert "The chosen cut" in (tmp_path / "cut.svg").read_text(encoding="utf-8")
+
+
+def test_no_output_replaces_the_costs(cli, tmp_path):
+    data, costs = tmp_path / "data.csv", tmp_path / "costs.txt"
+    data.write_text("y,s\n0,1\n1,2\n0,3\n1,4\n")
+    costs.write_text(table := "true,0,1\n0,0,1\n1,5,0\n")
+    asked = "--label y --score s --require recall>=0.999 --cost"
+    assert cli("threshold", data, asked, costs).code == 3
+    assert cli("threshold", data, asked, costs, "-o", costs).code == 2
+    assert costs.read_text() == table
+
+
+def test_a_shared_cut_is_for_every_model(cli, tmp_path):
+    table = {"y": [0, 1], "none": [0.1, 0.4], "b": [0.2, 0.4]}
+    found = rw.evaluate(table, "y", ["none", "b"], threshold=0.3)
+    assert [model.threshold for model in found.models.values()] == [0.3, 0.3]
+    pl.DataFrame(table).write_csv(file := tmp_path / "data.csv")
+    twice = cli(
+        "evaluate", file, "--label y --score none --score b --threshold 0.3 --threshold 0.7"
+    )
+    assert "MODEL=CUT" in twice.err
+
+
+@pytest.mark.parametrize("option", ["metrics", "compare", "by_metrics"])
+def test_a_cost_that_cannot_be_given_is_refused(option):
+    with pytest.raises(rw.InputError, match="cost"):
+        rw.evaluate({"y": [0, 1], "s": [1, 2]}, "y", "s", **{option: "cost"})

@@ -54,7 +54,7 @@ def calibrate(
     from rocwise.calibration.maps import Binning
     from rocwise.cli.output import Outputs
     from rocwise.evaluation.calibration_job import calibrate_table
-    from rocwise.evaluation.loading import Columns, Input
+    from rocwise.evaluation.loading import Checks, Columns, Input
     from rocwise.inference.settings import Settings
     from rocwise.tables.table import ReadOptions
 
@@ -66,7 +66,7 @@ def calibrate(
         Columns(label, score, (), weight, group),
         class_scores,
         positive,
-        (lower_is_positive, drop_missing, weight_kind),
+        Checks(lower_is_positive, drop_missing, weight_kind),
         (method, Binning(bins, binning), folds, Settings(level=level, random_state=seed)),
     )
     if save is not None:

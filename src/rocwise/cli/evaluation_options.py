@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 from rocwise.cli import options
+from rocwise.core.errors import InputError
 
 
 class _Shared:
@@ -133,7 +134,7 @@ def evaluating(command: Callable[..., None]) -> Callable[..., None]:
 
 def as_arguments(context: Context, given: dict[str, Any]) -> dict[str, Any]:
     """Those that were typed, under their names in Python."""
-    from rocwise.evaluation.config import IN_PYTHON
+    from rocwise.core.config import IN_PYTHON
 
     typed = {
         name: value
@@ -143,7 +144,10 @@ def as_arguments(context: Context, given: dict[str, Any]) -> dict[str, Any]:
     if typed.get("lower_is_positive"):
         typed.pop("lower_is_positive_for", None)
     if "threshold" in typed:
-        typed["threshold"] = dict(map(_named_cut, typed["threshold"]))
+        cuts = [*map(_named_cut, typed["threshold"])]
+        if len(dict(cuts)) < len(cuts):
+            raise InputError("Two thresholds are for the same models. Write each as MODEL=CUT.")
+        typed["threshold"] = dict(cuts)
     options.run_plugins(typed.pop("plugin", []))
     return {IN_PYTHON.get(name, name): value for name, value in typed.items()}
 

@@ -13,7 +13,7 @@ from rocwise.core.fingerprints import start_hashing
 from rocwise.core.results import Note, Result
 from rocwise.report import terminal
 from rocwise.report.language import LANGUAGES, speaking
-from rocwise.report.saving import as_json, check_report_path, save_report
+from rocwise.report.saving import IMAGES, PAGES, as_json, check_report_path, save_report
 
 _WIDTH_IN_A_PIPE = 120
 
@@ -44,7 +44,7 @@ class Outputs:
         every = [*(path for path, _ in self._wanted), *filter(None, saved)]
         if len({path.resolve() for path in every}) < len(every):
             raise InputError("Two outputs have the same name. Give each its own.")
-        if any(path.suffix.lower() in (".html", ".htm") for path in paths or ()):
+        if any(path.suffix.lower() in PAGES for path in paths or ()):
             start_hashing(given)
 
     def deliver(
@@ -53,10 +53,10 @@ class Outputs:
         json: bool,
         full: bool = False,
         notes: Sequence[Note] = (),
-        only_text: bool = False,
+        has_figures: bool = True,
     ) -> None:
         for path, kind in self._wanted:
-            if only_text and path.suffix.lower() in (".svg", ".png", ".pdf", ".csv"):
+            if not has_figures and path.suffix.lower() in (*IMAGES, ".csv"):
                 continue
             save_report(result, path, kind, lang=self._lang, figure=self._figure)
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -69,10 +69,8 @@ def threshold(
     from rocwise.tables.table import ReadOptions
 
     options.run_plugins(plugin)
-    outputs, (costs, cost_file) = (
-        Outputs(output, [*files, labels], lang, figure, [save]),
-        read_costs(cost),
-    )
+    costs, cost_file = read_costs(cost)
+    outputs = Outputs(output, [*files, labels, *cost_file], lang, figure, [save])
     settings, sure = Settings(level=level, random_state=seed), read_confidence(confidence)
     wish = Wish.of(costs, prevalence, require, maximize, minimize, sure, folds, settings)
     columns, checks = (
@@ -85,7 +83,7 @@ def threshold(
             files, labels, reading, resources, columns, positive, checks, wish, tune_on
         )
     except rw.UnsupportedRuleError as error:
-        outputs.deliver(error.shortfall, json, only_text=True)
+        outputs.deliver(error.shortfall, json, has_figures=False)
         raise Exit(options.EXIT_CODES["inconclusive"]) from None
     result = replace(result, inputs=(*result.inputs, *cost_file))
     if save is not None:

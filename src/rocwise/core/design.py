@@ -33,7 +33,7 @@ class Source(NamedTuple):
     weight: str = "sample_weight"
     groups: str = "groups"
     model: Callable[[str], str] = str
-    row: Callable[[int], str] = lambda index: f"row {index + 1} (index {index})"
+    row: Callable[[int], str] = lambda index: f"row {index + 1:,} (index {index})"
     scores: Callable[[Sequence[str]], str] = lambda columns: (
         f"{'The table of' if columns[1:] else 'Column'} {listing(columns, 3)}"
     )

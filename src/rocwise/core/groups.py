@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise.core.arrays import as_vector, is_missing
+from rocwise.core.arrays import as_vector
 from rocwise.core.labels import canonical, number_values
 from rocwise.core.types import Array, ArrayLike
 
@@ -28,7 +28,7 @@ def read_groups(values: ArrayLike, name: str) -> Groups:
 
         ids = array.tolist()
         if not set(map(type, ids)) <= {str, type(None)}:
-            ids = [None if is_missing(one) else str(canonical(one) or one) for one in ids]
+            ids = [None if one is None else str(one) for one in map(canonical, ids)]
         text = pl.Series(ids, dtype=pl.String).str.strip_chars().replace("", None)
         numbers = text.cast(pl.Int64, strict=False)
         are_numbers = numbers.cast(pl.String).equals(text)

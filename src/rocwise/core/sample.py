@@ -1,14 +1,13 @@
-"""The one place where labels, scores, predictions and weights are checked together."""
+"""The labels, scores and predictions of two classes, checked together."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rocwise.core.arrays import held_array, read_only
-from rocwise.core.design import Column, Design, Merged, Sampling, Source, read_design
+from rocwise.core.design import Column, Design, Sampling, Source, read_design
 from rocwise.core.errors import InputError, listing, quoted
-from rocwise.core.groups import Groups
 from rocwise.core.labels import Labels, find, indicator, read_labels
 from rocwise.core.results import Census, Note
 from rocwise.core.scores import KEY_TYPES, Scores, has_nan, read_scores
@@ -20,49 +19,28 @@ from rocwise.core.weights import read_weights
 class Sample(NamedTuple):
     """Checked input: the same rows for every model, none missing and none of weight zero."""
 
+    design: Design
     is_positive: Array
-    weights: Array | None
-    scores: dict[str, Scores]
-    predictions: dict[str, Array]
-    negative: Label
-    positive: Label
-    dropped: int
-    notes: list[Note]
-    weights_are_counts: bool = False
-    groups: Array | None = None
-    """Each row's cluster, as codes from 0."""
-    subgroups: Mapping[str, Labels] = {}
-    amounts: Mapping[str, Array] = {}
-    merged: Merged | None = None
-
-    @classmethod
-    def of(
-        cls,
-        design: Design,
-        is_positive: Array,
-        scores: dict[str, Scores],
-        predictions: dict[str, Array],
-        sides: tuple[Label, Label] = (0, 1),
-    ) -> "Sample":
-        return cls(
-            is_positive,
-            design.weights,
-            scores,
-            predictions,
-            *sides,
-            design.dropped,
-            list(design.notes),
-            design.weights_are_counts,
-            design.groups,
-            design.subgroups,
-            design.amounts,
-            design.merged,
-        )
+    scores: Mapping[str, Scores] = {}
+    predictions: Mapping[str, Array] = {}
+    negative: Label = 0
+    positive: Label = 1
 
     @property
-    def design(self) -> Design:
-        weighting = self.weights, self.weights_are_counts, self.groups
-        return Design(len(self.is_positive), *weighting, merged=self.merged)
+    def weights(self) -> Array | None:
+        return self.design.weights
+
+    @property
+    def groups(self) -> Array | None:
+        return self.design.groups
+
+    @property
+    def notes(self) -> Sequence[Note]:
+        return self.design.notes
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys([*self.scores, *self.predictions]))
 
     @property
     def columns(self) -> list[Array | None]:
@@ -71,7 +49,7 @@ class Sample(NamedTuple):
 
     @property
     def has_sampling_weights(self) -> bool:
-        return self.weights is not None and not self.weights_are_counts
+        return self.weights is not None and not self.design.weights_are_counts
 
     def class_counts(self) -> tuple[int, int]:
         """The numbers of negative and of positive rows. Frequency weights count as rows."""
@@ -83,21 +61,16 @@ class Sample(NamedTuple):
 
     def census(self) -> Census:
         negatives, positives = self.class_counts()
-        return Census(negatives + positives, positives, self.dropped)
+        return Census(negatives + positives, positives, self.design.dropped)
 
     def take(self, rows: Array) -> "Sample":
-        return Sample(
-            read_only(self.is_positive[rows]),
-            None if self.weights is None else read_only(self.weights[rows]),
-            {name: scores.take(rows) for name, scores in self.scores.items()},
-            {name: called[rows] for name, called in self.predictions.items()},
-            self.negative,
-            self.positive,
-            dropped=0,
-            notes=[],
-            weights_are_counts=self.weights_are_counts,
-            groups=None if self.groups is None else Groups(self.groups).take(rows).codes,
-            merged=self.merged and self.merged.take(rows),
+        """By their numbers, or by a mask."""
+        rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        return self._replace(
+            design=self.design.take(rows),
+            is_positive=read_only(self.is_positive[rows]),
+            scores={name: scores.take(rows) for name, scores in self.scores.items()},
+            predictions={name: called[rows] for name, called in self.predictions.items()},
         )
 
 
@@ -135,7 +108,7 @@ def read_sample(
         guessed = {model: column.take(design.kept) for model, column in guessed.items()}
 
     sides, is_positive, called = settle_classes(truth, guessed, pos_label, source, design)
-    return Sample.of(design, is_positive, scored, called, sides)
+    return Sample(design, is_positive, scored, called, *sides)
 
 
 def settle_classes(

@@ -16,7 +16,7 @@ from rocwise.ranking.tally import Tally
 if TYPE_CHECKING:
     import polars as pl
 
-_MOST_PARTS = 1000
+_USUAL_PARTS, _MOST_PARTS = 10, 1000
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,11 @@ class Gains(Result):
         return frame(part.to_dict() for part in self.parts)
 
 
-def gains_detail(parts: int) -> Detail:
+def gains_detail(parts: int = _USUAL_PARTS) -> Detail:
     return Detail(marks=tuple(Mark("rows", part / parts) for part in range(1, parts)))
 
 
-def gains(tally: Tally, parts: int) -> Gains:
+def gains(tally: Tally, parts: int = _USUAL_PARTS) -> Gains:
     if not isinstance(parts, int) or not 1 <= parts <= _MOST_PARTS:
         raise InputError(f"The number of parts is {quoted(parts)}. Ask for 1 to {_MOST_PARTS:,}.")
     tally.require(gains_detail(parts), f"A gains table of {parts} parts")

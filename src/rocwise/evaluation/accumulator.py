@@ -55,8 +55,8 @@ class Accumulator:
             return self
         if any(note.code == "rescaled-weights" for note in sample.notes):
             raise InputError("The largest weight of a batch must lie from 1e-30 to 1e30.")
-        self._add(roc_of(sample._replace(notes=[])))
-        self._dropped += sample.dropped
+        self._add(replace(roc_of(sample), notes=()))
+        self._dropped += sample.design.dropped
         return self
 
     def merge(self, *others: "Accumulator") -> "Accumulator":
@@ -80,9 +80,9 @@ class Accumulator:
             raise InputError("There are no rows yet. Call update first.")
         self._fold()
         message = f"Dropped {counted(self._dropped, 'row')} with a missing value."
-        return replace(
-            self._parts[0], notes=(Note("dropped-missing", message),) * bool(self._dropped)
-        )
+        notes, whole = (Note("dropped-missing", message),) * bool(self._dropped), self._parts[0]
+        census = whole.census and replace(whole.census, dropped=self._dropped)
+        return replace(whole, notes=notes, census=census)
 
     def _add(self, part: Roc) -> None:
         shared_negative([*self._parts[:1], *self._with_negatives, part])

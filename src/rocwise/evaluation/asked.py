@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from rocwise.core.errors import InputError
 from rocwise.core.types import Label
+from rocwise.decisions.charges import is_cost
 from rocwise.decisions.costs import Entries
 from rocwise.decisions.rules import Rule
 from rocwise.evaluation.given_cuts import GivenCuts
@@ -41,6 +42,12 @@ class Asked(NamedTuple):
 
     def check_for(self, task: str, pos_label: Label) -> None:
         """An option that a task would ignore is refused."""
+        if self.costs is None and any(map(is_cost, [*self.metrics, *self.compared])):
+            raise InputError("The metric cost needs --cost (in Python, cost=).")
+        if any(map(is_cost, self.by_metrics)):
+            raise InputError(
+                "Subgroups have no cost. Hold them to a rule on it with rocwise check."
+            )
         is_usual_code = isinstance(self.code, str) and self.code == "exhaustive"
         two_classes, many = ["binary"], ["multiclass", "multioutput"]
         for option, is_given, tasks in [

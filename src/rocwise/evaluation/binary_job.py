@@ -43,7 +43,6 @@ from rocwise.metrics.of_scores import AUC
 from rocwise.metrics.registry import find_metric
 
 _ACCURACY = find_metric("accuracy")
-_RELIABILITY_BINS = GAINS_PARTS = 10
 
 
 def read_binary(loaded: Loaded, asked: Asked) -> Sample:
@@ -59,7 +58,7 @@ def evaluate_binary(loaded: Loaded, sample: Sample, asked: Asked) -> Evaluation:
     )
     restated = [at_prevalence(metric, prevalence) for metric in CUT_METRICS if prevalence]
     thresholds, _ = asked.cuts.for_models([*loaded.scores], asked.lower_is_positive)
-    several = len(sample.scores | sample.predictions) > 1
+    several = len(sample.models) > 1
     rows = Rows.of(sample) if several or asked.costs else Rows.if_clustered(sample)
     models = read_models(sample, rows, asked.score_kind, thresholds)
     for metric in (*extra, *by_metrics, *([AUC] if asked.points or asked.band else [])):
@@ -78,7 +77,9 @@ def evaluate_binary(loaded: Loaded, sample: Sample, asked: Asked) -> Evaluation:
         name: _wanted(model, shown, compared, by_metrics, prevalence)
         for name, model in models.items()
     }
-    divisions = [Division.by(*column, bool(by_metrics)) for column in sample.subgroups.items()]
+    divisions = [
+        Division.by(*column, bool(by_metrics)) for column in sample.design.subgroups.items()
+    ]
     by = {
         one.column: binary_subgroups(sample, one, models, wanted, settings, asked.margin)
         for one in divisions
@@ -93,7 +94,7 @@ def evaluate_binary(loaded: Loaded, sample: Sample, asked: Asked) -> Evaluation:
     return Evaluation(
         task="binary",
         rows=negatives + positives,
-        dropped=sample.dropped,
+        dropped=sample.design.dropped,
         label=loaded.label,
         positive=sample.positive,
         negative=sample.negative,
@@ -149,13 +150,11 @@ def _model_result(
             for point in asked.points
             if scores
         ),
-        reliability=reliability(scores, _RELIABILITY_BINS, "width", settings)
-        if scores and model.is_probability
-        else None,
+        reliability=reliability(scores, settings) if scores and model.is_probability else None,
         band=band(scores, "roc", asked.band == "simultaneous", settings)
         if scores and asked.band
         else None,
-        gains=gains(scores.tally, GAINS_PARTS) if scores else None,
+        gains=gains(scores.tally) if scores else None,
         decision_curve=decision_curve(scores, RISKS, asked.prevalence, closed_forms)
         if scores and model.is_probability
         else None,

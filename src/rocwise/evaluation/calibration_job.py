@@ -8,7 +8,7 @@ from rocwise.calibration.maps import Binning
 from rocwise.core.types import Label
 from rocwise.evaluation.class_recalibration import class_recalibration
 from rocwise.evaluation.layout import lay_out
-from rocwise.evaluation.loading import Columns, Input
+from rocwise.evaluation.loading import Checks, Columns, Input
 from rocwise.evaluation.recalibration import Recalibration, recalibration
 from rocwise.inference.settings import Settings
 from rocwise.tasks.reading import Given, read_classes
@@ -19,7 +19,7 @@ def calibrate_table(
     columns: Columns,
     class_scores: str | None,
     pos_label: Label,
-    checks: tuple[bool, bool, str],
+    checks: Checks,
     how: tuple[str | None, Binning, int, Settings],
 ) -> Recalibration:
     lower_is_positive, drop_missing, weight_kind = checks
@@ -27,7 +27,7 @@ def calibrate_table(
         loaded = source.load(columns, pos_label)
         result = recalibration(loaded.checked(*checks), *how)
     else:
-        check_per_class(pos_label, lower_is_positive)
+        check_per_class(pos_label, bool(lower_is_positive))
         loaded = lay_out(source, columns, (), (), class_scores, "multiclass", None)[0].loaded
         sampling = loaded.sampling(weight_kind, drop_missing)
         (model,) = read_classes(loaded.truth, {"": Given(loaded.scores, {})}, sampling)[""]

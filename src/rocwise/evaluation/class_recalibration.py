@@ -45,7 +45,7 @@ def class_recalibration(
             metrics["ovr_auc"] = _moved(metrics["ovr_auc"], against_rest(raw).value + auc_change)
         if not model.has("probabilities"):
             return Candidate(metrics, None)
-        return Candidate(metrics, reliability(model.top_label, 10, "width", settings))
+        return Candidate(metrics, reliability(model.top_label, settings))
 
     def brier_tests(pairs: list[tuple[str, str]]) -> list[Pair]:
         involved = {name: models.get(name, raw) for pair in pairs for name in pair}

@@ -81,9 +81,9 @@ class Priced(NamedTuple):
 
 def costs_of(entries: Entries, sample: Sample) -> Costs:
     """An amount that is a name stands for that column of the sample."""
-    columns = list(sample.amounts)
+    columns = list(sample.design.amounts)
     amounts = {
-        key: sample.amounts[columns[find(one, columns) or 0]].astype(np.float64)
+        key: sample.design.amounts[columns[find(one, columns) or 0]].astype(np.float64)
         if isinstance(one, str)
         else one
         for key, one in entries.items()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rocwise.core.errors import InputError, listing, quoted
+from rocwise.core.files import user_path
 from rocwise.core.labels import canonical, find
 from rocwise.core.types import Label
 from rocwise.decisions.cut import Cut, parse_threshold
@@ -46,9 +47,8 @@ class GivenCuts(NamedTuple):
         """Each score's threshold, and which scores run downward, as the saved cuts also know."""
         named = {}
         for name, one in self.by_model.items():
-            if name is None and isinstance(one, Cut) and find(one.score, models) is not None:
-                name = one.score
-            place = find(name, models)
+            own = one.score if name is None and isinstance(one, Cut) else name
+            place = None if own is None else find(own, models)
             if place is None and name is not None:
                 raise InputError(
                     f"A threshold is for {quoted(name)}, but the scores are {listing(models)}."
@@ -78,7 +78,7 @@ def _read(threshold: Any) -> Any:
     try:
         return parse_threshold(os.fspath(threshold))
     except ValueError:
-        if not os.path.exists(os.path.expanduser(threshold)):
+        if not user_path(threshold).exists():
             raise InputError(
                 f"The threshold {quoted(os.fspath(threshold))} is neither a number nor a file."
             ) from None

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from rocwise.core.errors import InputError, check_choice
-from rocwise.core.options import check_margin
+from rocwise.core.options import SCORE_KINDS, check_margin
 from rocwise.core.types import Label
 from rocwise.decisions.costs import check_prevalence, column_names
 from rocwise.evaluation.asked import Asked, Gate
@@ -85,6 +85,7 @@ def evaluate(
     check_margin(margin)
     if band is not None:
         check_choice("band", band, BANDS)
+    check_choice("score kind", score_kind, SCORE_KINDS)
     check_prevalence(prevalence)
     cuts, (costs, cost_file), (code, code_file) = (
         GivenCuts.of(threshold),

@@ -77,7 +77,7 @@ class Loaded:
             lower_is_positive=self.reversed(lower_is_positive),
             sampling=self.sampling(weight_kind, drop_missing),
         )
-        return sample._replace(notes=self.notes + sample.notes)
+        return sample._replace(design=sample.design._replace(notes=[*self.notes, *sample.notes]))
 
     def reversed(self, lower_is_positive: bool | Collection[str]) -> Collection[str]:
         models = list(self.scores)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from rocwise.core.errors import InputError, check_choice, quoted
-from rocwise.core.options import SCORE_KINDS, check_threshold
+from rocwise.core.errors import InputError, quoted
+from rocwise.core.options import check_threshold
 from rocwise.core.sample import Sample
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.spread import Rows
@@ -57,9 +57,8 @@ class Model(NamedTuple):
 def read_models(
     sample: Sample, rows: Rows | None, score_kind: str, thresholds: Thresholds
 ) -> dict[str, Model]:
-    check_choice("score kind", score_kind, SCORE_KINDS)
     models = {}
-    for name in sample.scores | sample.predictions:
+    for name in sample.models:
         threshold = thresholds.get(name)
         if threshold is not None:
             check_threshold(threshold)

@@ -80,15 +80,16 @@ def comparison_notes(pairs: Sequence[Pair], level: float) -> Iterator[Note]:
         )
 
 
+def probabilities_note(models: Sequence[str]) -> Note:
+    found = f"Scores in [0, 1] count as probabilities ({listing(models)})"
+    return Note("probabilities", f"{found}; --score-kind score overrides that.")
+
+
 def score_notes(
     tallies: Mapping[str, Tally], probabilities: Sequence[str], inferred: bool
 ) -> Iterator[Note]:
     if inferred and probabilities:
-        yield Note(
-            "probabilities",
-            f"Scores in [0, 1] count as probabilities ({listing(probabilities)}); "
-            "--score-kind score overrides that.",
-        )
+        yield probabilities_note(probabilities)
     for name, tally in tallies.items():
         if sorted(tally.scores[:3].tolist()) == [0, 1]:
             yield Note(

@@ -1,10 +1,10 @@
 """The sensitivity at a given specificity, or the reverse."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rocwise.core.errors import InputError
 from rocwise.core.results import Estimate, Result
-from rocwise.inference.estimates import estimate
+from rocwise.inference.estimates import estimate, with_note
 from rocwise.inference.evidence import Evidence
 from rocwise.inference.settings import Settings
 from rocwise.metrics.of_scores import rate_at
@@ -37,7 +37,7 @@ def operating_point(
     sought = estimate(evidence, metric, settings)
     threshold, held = None, Estimate(least)
     if interpolate:
-        sought = replace(sought, note="It is interpolated between two cuts.")
+        sought = with_note(sought, "It is interpolated between two cuts.")
     else:
         (threshold,) = tally.thresholds()[point : point + 1].tolist()
         held = estimate(evidence.cut(point), find_metric(kept), settings)

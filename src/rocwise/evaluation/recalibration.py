@@ -131,8 +131,9 @@ def recalibration(
 ) -> Recalibration:
     """For a sample with one model."""
     methods, census = methods_to_try(method), sample.census()
-    if (repeated := repeated_rows(sample.weights, sample.weights_are_counts)) is not None:
-        sample = sample.take(repeated)._replace(weights=None, notes=sample.notes)
+    if (repeated := repeated_rows(sample.weights, sample.design.weights_are_counts)) is not None:
+        unweighted = sample.design.take(repeated)._replace(weights=None, notes=sample.notes)
+        sample = sample.take(repeated)._replace(design=unweighted)
     (scores,) = sample.scores.values()
     rows = Rows.of(sample)
     raw = Evidence.of_scores(sample, scores, rows)
@@ -152,7 +153,7 @@ def recalibration(
         if not one.tally.in_unit_interval:
             return Candidate(metrics, None)
         metrics |= {metric.name: estimate(one, metric, settings) for metric in PROBABILITY_METRICS}
-        return Candidate(metrics, reliability(one, 10, "width", settings))
+        return Candidate(metrics, reliability(one, settings))
 
     def brier_tests(pairs: list[tuple[str, str]]) -> list[Pair]:
         known = evidence | ({"none": raw} if raw.tally.in_unit_interval else {})

@@ -69,8 +69,8 @@ def ecoc_refit_auc(
     if X.shape[0] != len(y):
         raise InputError(f"X has {X.shape[0]:,} rows but y has {len(y):,}.")
     X, notes = X if design.kept is None else _safe_indexing(X, design.kept), [*design.notes]
-    if isinstance(cv, int):
-        fold_of_row, fewer = make_folds(model.truth, design.groups, cv, settings.random_state)
+    if isinstance(cv, int | np.integer):
+        fold_of_row, fewer = make_folds(model.truth, design.groups, int(cv), settings.random_state)
         held_out = (fold_of_row == fold for fold in range(fold_of_row.max() + 1))
         folds = [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held_out]
         notes += fewer
@@ -116,7 +116,7 @@ def _held_out_auc(
         scores = read_scores(margins(fitted, _safe_indexing(X, test)), "The learner's score", str)
         if scores.missing() is not None:
             raise InputError("The learner gave NaN as a score, so its AUC cannot be measured.")
-        sample = Sample.of(design.take(test), read_only(sides[test] > 0), {}, {})
+        sample = Sample(design.take(test), read_only(sides[test] > 0))
         influence = np.empty(len(test))
         aucs.append(auc_influence(sample, scores, Rows.of(sample), influence))
         gradient[test] += influence

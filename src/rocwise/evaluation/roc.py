@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -154,7 +154,7 @@ class Roc(Result):
             raise InputError(
                 "A reliability diagram needs probabilities, and these scores leave [0, 1]."
             )
-        return reliability(self.evidence, bins, binning, Settings(**options))
+        return reliability(self.evidence, Settings(**options), bins, binning)
 
     def table(
         self,
@@ -210,12 +210,13 @@ class Roc(Result):
                 "Pass results of rw.roc, each as an argument, and made without groups."
             )
         negative = shared_negative(parts)
+        counts = [astuple(part.census) if part.census else () for part in parts]
         return replace(
             self,
             evidence=Evidence(self.tally.merge(*(other.tally for other in others))),
             negative=negative,
             notes=tuple(note for part in parts for note in part.notes),
-            census=None,
+            census=Census(*map(sum, zip(*counts, strict=True))) if all(counts) else None,
         )
 
     def to_dict(self) -> dict[str, Any]:

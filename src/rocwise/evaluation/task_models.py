@@ -38,7 +38,7 @@ from rocwise.tasks.usual import leading, main_metrics, part_metrics, usual_metri
 
 _MOST_DRAWN_PARTS = 12
 _CURVE_POINTS = 300
-_RELIABILITY_BINS, _BINS_FOR_EACH_PART = 10, 5
+_BINS_FOR_EACH_PART = 5
 _MISTAKES = 20
 _POINTS = 1500
 
@@ -72,7 +72,7 @@ def model_result(
         per_class=by_part if model.has("calls") else {},
         splits=splits_of(model) if model.gives(ECOC_AUC) else None,
         pairs=pairs_of(model) if has_table else None,
-        reliability=reliability(model.top_label, _RELIABILITY_BINS, "width", settings)
+        reliability=reliability(model.top_label, settings)
         if has_table and model.has("probabilities")
         else None,
         mistakes=_mistakes(model, ids) if has_table else (),
@@ -96,7 +96,7 @@ def _per_part(
     def figures(scores: Evidence) -> tuple[Curve, Reliability | None]:
         diagram = None
         if model.has("probabilities"):
-            diagram = reliability(scores, _BINS_FOR_EACH_PART, "width", settings)
+            diagram = reliability(scores, settings, _BINS_FOR_EACH_PART)
         return curve(scores.tally, "roc", _CURVE_POINTS), diagram
 
     asked = filter(None, (BINARY.get(base_name(metric.name)) for metric in extra))

@@ -7,6 +7,7 @@ import numpy as np
 from rocwise.core.errors import counted, listing, quoted
 from rocwise.core.results import Note
 from rocwise.evaluation.multiclass import NO_SUMS
+from rocwise.evaluation.notes import probabilities_note
 from rocwise.metrics.of_probabilities import SMALLEST_PROBABILITY
 from rocwise.tasks.classes import Classes
 from rocwise.tasks.labels import LabelSets
@@ -31,8 +32,7 @@ def task_notes(models: Mapping[str, Predictions], score_kind: str) -> Iterator[N
         yield from _of_scores(quoted(name), model)
     cut = [n for n, one in models.items() if isinstance(one, LabelSets) and one.is_probability]
     if cut and score_kind == "auto":
-        found = f"Scores in [0, 1] count as probabilities ({listing(cut)})"
-        yield Note("probabilities", f"{found}; --score-kind score overrides that.")
+        yield probabilities_note(cut)
 
 
 def _of_truth(model: Classes) -> Iterator[Note]:

@@ -126,7 +126,7 @@ def choose_threshold(
         lower_is_positive=lower_is_positive,
         sampling=Sampling(sample_weight, weight_kind, groups, drop_missing, amounts=amounts),
     )
-    tuning = None if tune_on is None else sample.amounts["tune_on"] > 0
+    tuning = None if tune_on is None else sample.design.amounts["tune_on"] > 0
     return choose(sample, wish, tuning)
 
 
@@ -252,7 +252,7 @@ def _cross_fitted(
     # Plain rows are known by their cells alone, each of which is then one counted row.
     cells = np.flatnonzero(fit.cells)
     design = Design(len(cells), fit.cells.ravel()[cells], weights_are_counts=True)
-    return _HeldOut(Sample.of(design, cells % 2 == 1, {}, {}), cells < 2, costs), folds
+    return _HeldOut(Sample(design, cells % 2 == 1), cells < 2, costs), folds
 
 
 def _check_parts(sample: Sample, tuning: Array) -> None:

@@ -48,7 +48,7 @@ def choose_in_table(
             return _from_files(source.paths, lambda: choose_in_parts(source, lay_out, checks, wish))
     loaded = Input(data, options, labels, id).load(columns, pos_label)
     sample, tuning = loaded.checked(*checks), None
-    for parts in sample.subgroups.values():
+    for parts in sample.design.subgroups.values():
         place = find(canonical(value), parts.classes)
         if place is None:
             raise InputError(f"No row has {tune_on}. The column holds {listing(parts.classes)}.")

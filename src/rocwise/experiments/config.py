@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from rocwise.evaluation.config import Types, located, read_options
+from rocwise.core.config import Types, located, read_options
 
 _TYPES: Types = {
     **dict.fromkeys(["data", "learners"], (str, list, dict)),

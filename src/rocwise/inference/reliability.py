@@ -42,7 +42,9 @@ class Reliability(Result):
         )
 
 
-def reliability(evidence: Evidence, bins: int, binning: str, settings: Settings) -> Reliability:
+def reliability(
+    evidence: Evidence, settings: Settings, bins: int = 10, binning: str = "width"
+) -> Reliability:
     inner = bin_edges(evidence.tally, bins, binning)
     counted = binned(evidence.tally, inner)
     coarse = evidence.alone().joined(counted.starts)

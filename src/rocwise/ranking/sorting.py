@@ -11,7 +11,7 @@ from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
 from rocwise.ranking import packing
 from rocwise.ranking.packing import CLASS_BIT
-from rocwise.ranking.spans import Span, ToRows, spread
+from rocwise.ranking.spans import Span, ToRows, scatter
 
 Summary = TypeVar("Summary")
 
@@ -74,7 +74,7 @@ def visit_rows(
         sums, cells = np.empty((len(rows), 2)), np.empty(len(rows), np.uint32)
         entries = _sum_runs(rows, mask, values, row_weights, sums, cells)
         span = Span(values[:entries], sums[:entries], above[index])
-        return summarise(span, lambda table, column: spread(table, cells, rows, column))
+        return summarise(span, lambda table, column: scatter(table, cells, rows, column))
 
     return parallel_map(summarise_block, range(len(blocks)))
 

@@ -81,7 +81,7 @@ def weighted_sum(values: Array, weights: Array) -> float:
 
 
 @kernel
-def spread(table: Array, cells: Array, rows: Array | None, column: Array) -> None:
+def scatter(table: Array, cells: Array, rows: Array | None, column: Array) -> None:
     """`column[rows] = table.flat[cells]`, where a row's cell is twice its entry plus its class."""
     flat = table.ravel()
     for i in range(len(cells)):

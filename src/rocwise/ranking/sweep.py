@@ -15,7 +15,7 @@ from rocwise.core.types import Array
 from rocwise.ranking.hashing import WORTHWHILE_FROM_ROWS, Counted, count_few
 from rocwise.ranking.packing import sort_with_classes
 from rocwise.ranking.sorting import visit_counted, visit_rows
-from rocwise.ranking.spans import Span, ToRows, spread
+from rocwise.ranking.spans import Span, ToRows, scatter
 
 Summary = TypeVar("Summary")
 
@@ -50,7 +50,7 @@ def sweep_with_rows(
     def to_rows(table: Array, column: Array) -> None:
         def of_chunk(part: Counted) -> None:
             own_table = table[np.searchsorted(-span.keys, -part.keys)]
-            spread(own_table, part.cells, None, column[part.rows])
+            scatter(own_table, part.cells, None, column[part.rows])
 
         parallel_map(of_chunk, few)
 

@@ -198,8 +198,7 @@ def _diagrams(result: Plottable) -> dict[str, Reliability]:
         found = {name: model.reliability for name, model in result.models.items()}
     elif isinstance(result, Recalibration):
         found = {
-            say(n): c.reliability
-            for n, c in ({say("as given"): result.before} | result.after).items()
+            say(n): c.reliability for n, c in ({"as given": result.before} | result.after).items()
         }
     elif isinstance(result, Roc):
         found = {say("Model"): result.reliability()}

@@ -3,7 +3,7 @@
 import io
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from itertools import takewhile
 from typing import Any
@@ -53,9 +53,9 @@ _WHOLE = Which()
 def render(result: Result) -> str:
     if isinstance(result, Evaluation):
         template = "binary.html"
-        contents = [_common(one) | _of_two_classes(shortlisted(one)) for one in result.in_turn]
+        contents = [_of_findings(one, _of_two_classes) for one in result.in_turn]
     elif isinstance(result, TaskEvaluation):
-        template, contents = "task.html", [_common(result) | _of_task(shortlisted(result))]
+        template, contents = "task.html", [_of_findings(result, _of_task)]
     else:
         template, contents = "summary.html", [_of_summary(result)]
     script = filled("slider.js", {}) if any(one.get("sliders") for one in contents) else Markup()
@@ -97,9 +97,11 @@ def _cut_short(listing: Listing) -> Listing:
     return Listing(lines + [say("{} more are in the JSON.", hidden)] * bool(hidden))
 
 
-def _common(result: Evaluation | TaskEvaluation) -> dict[str, object]:
+def _of_findings(
+    result: Evaluation | TaskEvaluation, of_its_task: Callable[[Any], dict[str, object]]
+) -> dict[str, object]:
     shown = shortlisted(result)
-    return dict(
+    return of_its_task(shown) | dict(
         result=shown,
         standings=standings(result),
         title=say("Evaluation of {}", result.label or text.joined(getattr(result, "targets", ()))),

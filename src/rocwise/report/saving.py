@@ -18,9 +18,10 @@ from rocwise.report.junit import as_junit
 from rocwise.report.language import language, speaking
 from rocwise.report.markdown import as_markdown
 
+PAGES, IMAGES = (".html", ".htm"), (".svg", ".png", ".pdf")
+
 _FORMULA_START = r"^([=+\-@\t\r])"
 _DOTS_PER_INCH = 200
-_IMAGES = (".svg", ".png", ".pdf")
 
 
 def save_report(
@@ -45,7 +46,7 @@ def save_report(
     check_report_path(target, inputs, kind)
     suffix = f".{kind}" if kind else target.suffix.lower()
     with speaking(lang), replacing(target, inputs) as temporary:
-        if suffix in _IMAGES:
+        if suffix in IMAGES:
             _write_figure(result, temporary, suffix[1:], figure, Which(**which))
         elif suffix == ".csv" and figure:
             from rocwise.report.figures import plot_data
@@ -57,7 +58,7 @@ def save_report(
 
 def check_report_path(path: Path, inputs: Iterable[Path], kind: str | None = None) -> None:
     check_output(path, inputs)
-    if (f".{kind}" if kind else path.suffix.lower()) not in (known := [*_WRITERS, *_IMAGES]):
+    if (f".{kind}" if kind else path.suffix.lower()) not in (known := [*_WRITERS, *IMAGES]):
         raise InputError(
             f"Cannot tell what to write to {path}. End its name in one of {listing(known, 12)}."
         )
@@ -151,8 +152,7 @@ def _write_figure(result: Any, path: Path, form: str, kind: str | None, which: W
 
 
 _WRITERS: dict[str, Callable[[Result, Path], None]] = {
-    ".html": _write_page,
-    ".htm": _write_page,
+    **dict.fromkeys(PAGES, _write_page),
     ".json": _write_json,
     ".csv": _write_table,
     ".md": _write_markdown,

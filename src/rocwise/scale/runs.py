@@ -63,7 +63,7 @@ def as_rows(records: Array, like: Scores) -> Ranked:
     design = Design(len(records), weights, weights_are_counts=weights is not None)
     if weights is not None and "square" in str(records.dtype):
         design = Design(len(records), weights, merged=Merged(weights, records["square"]))
-    sample = Sample.of(design, read_only(is_positive), {}, {})
+    sample = Sample(design, read_only(is_positive))
     return Ranked(sample, like._replace(keys=read_only(keys)))
 
 

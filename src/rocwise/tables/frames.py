@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from rocwise.core.arrays import as_array, as_vector, is_missing
+from rocwise.core.design import Source
 from rocwise.core.errors import InputError
 from rocwise.core.types import ArrayLike
 from rocwise.tables.table import Request, Table, find_column
@@ -21,7 +22,7 @@ def read_frame(data: Any, request: Request) -> Table:
         columns = [values[position] for position in positions]
     else:
         columns = _select(_wrapped(data), positions)
-    return Table([header[i] for i in positions], columns, lambda i: f"row {i + 1:,} (index {i})")
+    return Table([header[i] for i in positions], columns, Source().row)
 
 
 def frame_header(data: Any) -> list[str]:

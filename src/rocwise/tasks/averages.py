@@ -161,7 +161,7 @@ def _pooled(parts: Parts, metric: ScoreMetric) -> Measured:
 def _of_scores(
     design: Design, is_positive: Array, scores: Array, metric: ScoreMetric, with_influence: bool
 ) -> tuple[Measured, Rows]:
-    sample = Sample.of(design._replace(groups=None), read_only(is_positive), {}, {})
+    sample = Sample(design._replace(groups=None), read_only(is_positive))
     keys, rows = read_scores(scores, "scores", str), Rows.of(sample)
     if metric is AUC:  # With no tally held, which is several times the input.
         if not with_influence:

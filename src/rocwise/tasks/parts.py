@@ -66,13 +66,13 @@ class Parts(Predictions):
         if not of_cut:
             return self.ranking(self.is_positive(part), self.scores_of(part), with_rows)
         if with_rows:
-            sample = Sample.of(self.design, self.is_positive(part), {}, {})
+            sample = Sample(self.design, self.is_positive(part))
             return Evidence.of_calls(sample, self.is_called(part), Rows.of(sample))
         squares = None if self.cell_squares is None else self.cell_squares[..., part].copy()
         return Evidence(Tally(CUT_SCORES, self.cells[..., part].copy(), squares=squares))
 
     def ranking(self, is_positive: Array, scores: Array, with_rows: bool) -> Evidence:
-        sample = Sample.of(self.design, read_only(is_positive), {}, {})
+        sample = Sample(self.design, read_only(is_positive))
         rows = Rows.of(sample) if with_rows else None
         return Evidence.of_scores(sample, read_scores(scores, "scores", str), rows)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from rocwise.core.classes import ClassFinder, bind_columns, in_order, tidy_classes
 from rocwise.core.design import Column, Design, Sampling, Source, read_design
-from rocwise.core.errors import InputError, check_choice, listing
+from rocwise.core.errors import InputError, listing
 from rocwise.core.labels import Labels, read_labels
-from rocwise.core.options import SCORE_KINDS, check_threshold
+from rocwise.core.options import check_threshold
 from rocwise.core.quantities import read_quantities
 from rocwise.core.results import Note
 from rocwise.core.sample import settle_classes
@@ -149,7 +149,6 @@ def _describe(table: Table, source: Source) -> str:
 
 
 def _is_probability(could_be: bool, table: Table, score_kind: str, rule: str) -> bool:
-    check_choice("score kind", score_kind, SCORE_KINDS)
     if score_kind == "probability" and not could_be:
         raise InputError(
             f"The scores in {listing(table.names)} do not {rule}, so they cannot be probabilities. "

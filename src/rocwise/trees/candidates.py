@@ -13,7 +13,6 @@ CANDIDATE = np.dtype(
     [
         ("gain", np.float64),  # On the known rows, times their share. -inf if it cannot split.
         ("split_info", np.float64),
-        ("known_weight", np.float64),
         ("known", np.int64),  # Entries with a value, or 0 if all have the same.
         ("last", np.int64),
     ]
@@ -78,7 +77,7 @@ def assess(
         if known < 2 or (entries[0] ^ entries[known - 1]) <= PLACE:
             continue
         entries, own = entries[:known], weight_of(sums, growth.criterion == SQUARED)
-        one.known, one.known_weight, least = known, own, least_side(growth, own / weight)
+        one.known, least = known, least_side(growth, own / weight)
         left = sizes = 0.0
         if not categories[attributes[place]]:
             gain, one.last, left = best_cut(

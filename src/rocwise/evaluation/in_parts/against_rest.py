@@ -31,7 +31,7 @@ def class_columns(model: Any, names: Sequence[Label]) -> list[Ranked | None]:
         return [None] * len(names)
 
     def column(place: int | None) -> Ranked:
-        sample = Sample.of(model.design, read_only(model.is_positive(place)), {}, {})
+        sample = Sample(model.design, read_only(model.is_positive(place)))
         return Ranked(sample, read_scores(model.scores_of(place), "scores", str))
 
     return [*map(column, map(ClassFinder(model.names).find, names))]

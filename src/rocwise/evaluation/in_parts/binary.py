@@ -19,7 +19,7 @@ from rocwise.core.types import Array
 from rocwise.evaluation.in_parts import gathering
 from rocwise.evaluation.in_parts.evidence import Centring, GatheredScores, Tallied
 from rocwise.evaluation.in_parts.gathering import Digest, Gathered, Table
-from rocwise.evaluation.in_parts.opening import Source
+from rocwise.evaluation.in_parts.opening import PartedInput
 from rocwise.evaluation.in_parts.reading import Plan
 from rocwise.evaluation.in_parts.scopes import Scope, rows_in, scopes_of
 from rocwise.evaluation.layout import Layout
@@ -49,7 +49,7 @@ class TwoClasses:
     def tallies(self) -> list[tuple[Scope, str]]:
         return list(product(scopes_of(self.plan), self.plan.loaded.scores))
 
-    def gather(self, source: Source) -> Gathered:
+    def gather(self, source: PartedInput) -> Gathered:
         def wanted(scope: Scope, model: str) -> Wanted:
             entries = gathering.kept_entries(scope, len(self.tallies))
             return Wanted(self._like(model), self.detail, entries, self._is_paired(scope))
@@ -57,7 +57,7 @@ class TwoClasses:
         every = [wanted(*one) for one in self.tallies]
         return gathering.gather(source, self.plan, self.checks.weight_kind, every, self._digest)
 
-    def stand_in(self, source: Source, found: Gathered) -> Sample:
+    def stand_in(self, source: PartedInput, found: Gathered) -> Sample:
         (table, design, tallies, _), loaded = found, self.plan.loaded
         counted = [*map(tallies.tally, range(len(self.tallies)))] if tallies else []
         if table is None:
@@ -85,7 +85,7 @@ class TwoClasses:
 
         design = design._replace(notes=[*loaded.notes, *design.notes])
         scored = {model: scores(place, model) for place, model in enumerate(highest)}
-        return Sample.of(design, is_positive, scored, called, self.plan.sides)
+        return Sample(design, is_positive, scored, called, *self.plan.sides)
 
     def _like(self, model: str) -> Scores:
         lower = self.plan.loaded.reversed(self.checks.lower_is_positive)
@@ -96,7 +96,7 @@ class TwoClasses:
         return self.is_paired and is_wanted and not scope.is_rest
 
     def _columns(self, sample: Sample) -> list[Ranked | None]:
-        members = rows_in(scopes_of(self.plan), sample.subgroups, len(sample.is_positive))
+        members = rows_in(scopes_of(self.plan), sample.design.subgroups, len(sample.is_positive))
         parts = (sample if rows is None else sample.take(rows) for rows in members)
         return [
             Ranked(part, scores) if len(part.is_positive) else None
@@ -108,13 +108,13 @@ class TwoClasses:
         sample, table = layout.loaded.checked(*self.checks), None
         if len(self.tallies) != 1 or sample.predictions or sample.has_sampling_weights:
             keys = {"truth": sample.is_positive} | gathering.subgroup_keys(
-                self.plan, sample.subgroups
+                self.plan, sample.design.subgroups
             )
             keys |= {f"calls {name}": calls for name, calls in sample.predictions.items()}
             keys |= {f"side {n}": _sides(one, self.cuts) for n, one in sample.scores.items()}
             highest = {name: one.keys for name, one in sample.scores.items()}
             table = condensing.condensed(sample.design, keys, highest)
-        return self._columns(sample), Digest(table, sample.dropped, sample.notes)
+        return self._columns(sample), Digest(table, sample.design.dropped, sample.notes)
 
     def _moments(
         self,

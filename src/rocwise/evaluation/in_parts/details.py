@@ -6,7 +6,6 @@ from rocwise.decisions.benefit import RISKS
 from rocwise.decisions.charges import is_cost
 from rocwise.decisions.gains import gains_detail
 from rocwise.evaluation.asked import Asked
-from rocwise.evaluation.binary_job import GAINS_PARTS
 from rocwise.metrics.kinds import AnyMetric, CutMetric, ScoreMetric
 from rocwise.metrics.of_probabilities import SMALLEST_PROBABILITY
 from rocwise.metrics.of_scores import rate_at
@@ -32,7 +31,7 @@ def detail_for(asked: Asked, cuts: Iterable[float]) -> Detail:
     metrics = [one for one in (*METRICS, *_named(asked), *points) if isinstance(one, ScoreMetric)]
     usual = [*RISKS, *risks(asked), SMALLEST_PROBABILITY]
     own = Detail(cuts=(*cuts, *usual, *(1 - risk for risk in usual)))
-    return Detail.of_all([own, gains_detail(GAINS_PARTS), *(one.detail for one in metrics)])
+    return Detail.of_all([own, gains_detail(), *(one.detail for one in metrics)])
 
 
 def _named(asked: Asked) -> Iterator[AnyMetric]:

@@ -13,7 +13,7 @@ from rocwise.core.labels import Labels
 from rocwise.core.results import Note
 from rocwise.core.scores import Scores
 from rocwise.core.types import Array
-from rocwise.evaluation.in_parts.opening import Source
+from rocwise.evaluation.in_parts.opening import PartedInput
 from rocwise.evaluation.in_parts.reading import Plan
 from rocwise.evaluation.in_parts.scopes import Scope
 from rocwise.evaluation.layout import Layout
@@ -47,7 +47,7 @@ class Gathered(NamedTuple):
 
 
 def gather(
-    source: Source,
+    source: PartedInput,
     plan: Plan,
     weight_kind: str,
     wanted: Sequence[Wanted],

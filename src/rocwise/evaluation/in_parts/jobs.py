@@ -16,7 +16,7 @@ from rocwise.evaluation.choice import Choice
 from rocwise.evaluation.costing import costs_of
 from rocwise.evaluation.in_parts.binary import TwoClasses
 from rocwise.evaluation.in_parts.details import detail_for, metric_names, risks
-from rocwise.evaluation.in_parts.opening import Source
+from rocwise.evaluation.in_parts.opening import PartedInput
 from rocwise.evaluation.in_parts.reading import Plan, with_plan
 from rocwise.evaluation.in_parts.scopes import scope_notes
 from rocwise.evaluation.layout import Layout
@@ -46,7 +46,7 @@ def refuse(**given: Any) -> None:
 
 
 def evaluate_in_parts(
-    source: Source, lay_out: Callable[[Input], Layout], is_open: bool, asked: Asked
+    source: PartedInput, lay_out: Callable[[Input], Layout], is_open: bool, asked: Asked
 ) -> Any:
     refuse(
         bootstrap=asked.settings.resamples,
@@ -66,7 +66,7 @@ def evaluate_in_parts(
     return with_plan(source, lay_out, is_open, work)
 
 
-def _of_two_classes(source: Source, plan: Plan, asked: Asked) -> Evaluation:
+def _of_two_classes(source: PartedInput, plan: Plan, asked: Asked) -> Evaluation:
     for name in metric_names(asked):  # A slip in a name should not wait for a long pass.
         find_metric(name.partition("[")[0])
     thresholds, lower = asked.cuts.for_models([*plan.loaded.scores], asked.lower_is_positive)
@@ -97,7 +97,7 @@ def _abridging_notes(result: Evaluation) -> Iterator[Note]:
         )
 
 
-def _of_task(source: Source, plan: Plan, asked: Asked) -> Any:
+def _of_task(source: PartedInput, plan: Plan, asked: Asked) -> Any:
     from rocwise.evaluation.in_parts.tasks import ManyClassesOrNumbers
     from rocwise.evaluation.task_job import evaluate_task
 
@@ -114,13 +114,13 @@ def _of_task(source: Source, plan: Plan, asked: Asked) -> Any:
 
 
 def choose_in_parts(
-    source: Source, lay_out: Callable[[Input], Layout], checks: Checks, wish: Wish
+    source: PartedInput, lay_out: Callable[[Input], Layout], checks: Checks, wish: Wish
 ) -> Choice:
     refuse(cost=wish.entries)
     return with_plan(source, lay_out, False, partial(_choice, source, checks, wish))
 
 
-def _choice(source: Source, checks: Checks, wish: Wish, plan: Plan) -> Choice:
+def _choice(source: PartedInput, checks: Checks, wish: Wish, plan: Plan) -> Choice:
     job = TwoClasses(plan, checks, Detail())
     found = job.gather(source)
     sample = job.stand_in(source, found)

@@ -24,7 +24,7 @@ _IN_PARTS = 1.5  # A part is held in two forms, and a text file's piece as bytes
 _SURELY_SMALL = 1 << 16
 
 
-class Source(NamedTuple):
+class PartedInput(NamedTuple):
     parts: Parts
     rows: int
     """About how many a part has."""
@@ -38,7 +38,7 @@ class Resources(NamedTuple):
 
     def source(
         self, data: Any, options: ReadOptions, columns: Columns, class_scores: Specs = ()
-    ) -> AbstractContextManager[Source] | None:
+    ) -> AbstractContextManager[PartedInput] | None:
         """None if the rows can all be held at once."""
         if type(data).__module__.partition(".")[0] == "dask":
             width = _width(columns) + len(data.columns) * is_given(class_scores)
@@ -78,13 +78,13 @@ class Resources(NamedTuple):
     @contextmanager
     def _opened(
         self, parts: Any, paths: tuple[Path, ...], options: ReadOptions, budget: Budget
-    ) -> Iterator[Source]:
+    ) -> Iterator[PartedInput]:
         """From the pieces of these files, or a Dask data frame."""
         with connected(self.scheduler, or_current=not paths) as client:
             if client is not None:
                 from rocwise.scale.cluster import cluster_parts
 
-                yield Source(cluster_parts(client, parts), budget.rows, paths, options)
+                yield PartedInput(cluster_parts(client, parts), budget.rows, paths, options)
                 return
             each = parts if paths else parts.to_delayed()
 
@@ -92,7 +92,7 @@ class Resources(NamedTuple):
                 return each[number] if paths else each[number].compute(scheduler="synchronous")
 
             with local_parts(len(each), part, budget) as local:
-                yield Source(local, budget.rows, paths, options)
+                yield PartedInput(local, budget.rows, paths, options)
 
 
 def _listed(specs: Specs) -> list[Any]:

@@ -18,7 +18,7 @@ from rocwise.core.results import Note
 from rocwise.core.sample import has_two_classes, settle_classes
 from rocwise.core.two_classes import tidy
 from rocwise.core.types import Label
-from rocwise.evaluation.in_parts.opening import Source
+from rocwise.evaluation.in_parts.opening import PartedInput
 from rocwise.evaluation.layout import Layout
 from rocwise.evaluation.loading import Columns, Input, Loaded
 from rocwise.tables.document import Piece
@@ -105,7 +105,10 @@ class Plan:
 
 
 def with_plan(
-    source: Source, lay_out: Callable[[Input], Layout], is_open: bool, work: Callable[[Plan], Found]
+    source: PartedInput,
+    lay_out: Callable[[Input], Layout],
+    is_open: bool,
+    work: Callable[[Plan], Found],
 ) -> Found:
     """The first part's labels are usually all there are. If not, all the parts are asked first.
 

@@ -18,7 +18,7 @@ from rocwise.evaluation.in_parts.against_rest import OVR_AUC, AgainstRest, Ranke
 from rocwise.evaluation.in_parts.details import detail_for, metric_names
 from rocwise.evaluation.in_parts.gathering import Digest, Gathered
 from rocwise.evaluation.in_parts.means import Answers, Means
-from rocwise.evaluation.in_parts.opening import Source
+from rocwise.evaluation.in_parts.opening import PartedInput
 from rocwise.evaluation.in_parts.reading import Plan
 from rocwise.evaluation.in_parts.scopes import ByScope, rows_in, scopes_of
 from rocwise.evaluation.in_parts.stand_ins import ClassStandIn, Known, NumberStandIn
@@ -64,7 +64,7 @@ class ManyClassesOrNumbers:
         every += task_metrics(metric_names(self.asked), models[0])
         return list({one.name: one for one in every if one.is_of_means}.values())
 
-    def stand_ins(self, source: Source) -> Models:
+    def stand_ins(self, source: PartedInput) -> Models:
         kind, wanted = self.asked.weight_kind, self._wanted()
         found = gathering.gather(source, self.plan, kind, wanted, self._digest)
         table, design = found.table, found.design
@@ -141,7 +141,7 @@ class ManyClassesOrNumbers:
         return columns, Digest(condensing.condensed(design, keys), design.dropped, notes, own)
 
     def _settled(
-        self, source: Source, found: Gathered, designs: list[Design], ranking: AgainstRest
+        self, source: PartedInput, found: Gathered, designs: list[Design], ranking: AgainstRest
     ) -> list[Answers]:
         """Each part's last answers. The ranking's come with the first of these passes."""
         known, totals = means.pooled(one.answers for one in found.own), [d.total for d in designs]
