@@ -147,3 +147,18 @@ def test_the_benchmark_sets(cli, reference):
     assert len(found["datasets"]) == 12
     assert "cpu" in found["notes"][1]["message"]
     assert found["agreement"]["disagreements"]
+
+
+def test_a_figure_names_its_data_set(cli, folder, tmp_path):
+    cli("experiment", folder, "--learner nb --figure roc:a_1 -o", tmp_path / "roc.csv")
+    expected = rw.plot_data(rw.experiment(folder, "nb"), "roc", dataset="a_1")
+    assert pl.read_csv(tmp_path / "roc.csv").equals(expected)
+
+
+def test_a_large_experiment_has_a_small_page(tmp_path):
+    data = {f"set {seed}": table(seed % 3) for seed in range(60)}
+    learners = [f"cart:max_depth={depth}" for depth in range(8)]
+    result = rw.experiment(data, learners, metrics=["accuracy", "auc", "mcc"], folds=2)
+    rw.save_report(result, page := tmp_path / "page.html")
+    assert page.stat().st_size < 1_000_000
+    assert all(said in page.read_text() for said in ("The page is full", "more like these"))

@@ -403,3 +403,9 @@ def test_a_shared_cut_is_for_every_model(cli, tmp_path):
 def test_a_cost_that_cannot_be_given_is_refused(option):
     with pytest.raises(rw.InputError, match="cost"):
         rw.evaluate({"y": [0, 1], "s": [1, 2]}, "y", "s", **{option: "cost"})
+
+
+def test_a_cut_at_infinity_flags_infinite_scores():
+    y, s = [0, 0, 0, 1, 1, 1], [0.1, 0.2, 0.3, *[np.inf] * 3]
+    assert "Predict 1 when y_score >= inf" in rw.summary(rw.choose_threshold(y, s, maximize="f1"))
+    assert "Never predict 1" in rw.summary(rw.choose_threshold(y, [1] * 6, cost={"fn": 1, "fp": 9}))

@@ -1,6 +1,7 @@
 """Growing, pruning and predicting, against brute force and scikit-learn."""
 
 import pickle
+import re
 from datetime import datetime, timedelta
 from itertools import combinations
 
@@ -305,3 +306,22 @@ def test_a_column_of_100000_ids(learner):
 def test_bad_input_is_named(options, X, y, message):
     with pytest.raises(rw.InputError, match=message):
         CARTClassifier(**options).fit(X, y)
+
+
+def test_an_oblique_rule_holds_as_printed():
+    X, y = slanted(600, 0)
+    X = X[:, :2] * (1, 25_000) + (0, 1.7e9)
+    tree = ObliqueClassifier(max_depth=1).fit(X, y)
+    rule = tree.rules()[0]
+    left, limit = rule.conditions[0].split(" <= ")
+    terms = re.findall(r"(-?) ?([\d.e+-]*\d)? ?x(\d)", left.replace("+ ", ""))
+    assert len(terms) == 2
+    values = sum(float(sign + (size or "1")) * X[:, int(place)] for sign, size, place in terms)
+    assert np.mean((values <= float(limit)) == (tree.predict(X) == rule.prediction)) > 0.995
+
+
+def test_whole_numbers_in_a_file_keep_their_last_digit(tmp_path):
+    rows = "1700000000000000001,a\n1700000000000000002,b\n" * 4
+    (file := tmp_path / "times.csv").write_text(f"t,y\n{rows}")
+    X, y = rw.read_dataset(file)
+    assert CARTClassifier().fit(X, y).score(X, y) == 1

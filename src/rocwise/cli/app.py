@@ -16,6 +16,7 @@ from rocwise.cli.plan import plan
 from rocwise.cli.threshold import threshold
 from rocwise.cli.tree import tree
 from rocwise.core.errors import InputError
+from rocwise.core.text import printable
 
 BAD_INPUT, INTERNAL_ERROR = 2, 4
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
@@ -61,7 +62,7 @@ def main() -> None:
     try:
         app(prog_name="rocwise")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(*map(printable, f"Error: {error}".split("\n")), sep="\n", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except (SystemExit, KeyboardInterrupt):
         raise

@@ -96,7 +96,9 @@ Lang = Annotated[str, Option("--lang", metavar="en|zh", help="The language of wh
 Figure = Annotated[
     str | None,
     Option(
-        "--figure", metavar="NAME", help="For an image or its .csv: such as pr, cost or errors."
+        "--figure",
+        metavar="NAME[:OF]",
+        help="For an image or its .csv: pr, errors:MODEL or roc:DATASET.",
     ),
 ]
 Cost = Annotated[

@@ -58,7 +58,7 @@ class Outputs:
         for path, kind in self._wanted:
             if not has_figures and path.suffix.lower() in (*IMAGES, ".csv"):
                 continue
-            save_report(result, path, kind, lang=self._lang, figure=self._figure)
+            save_report(result, path, kind, lang=self._lang, **self._figure_of(result))
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         notes = [*notes, *getattr(result, "notes", ())]
@@ -70,3 +70,11 @@ class Outputs:
                     result, Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE), full
                 )
             terminal.show_notes(notes, Console(stderr=True, soft_wrap=not sys.stderr.isatty()))
+
+    def _figure_of(self, result: Result) -> dict[str, str | None]:
+        """From NAME or NAME:OF, where OF is a model, or an experiment's data set or metric."""
+        figure, _, of = (self._figure or "").partition(":")
+        if not hasattr(result, "records"):
+            return {"figure": figure or None, "model": of or None}
+        is_of_a_metric = figure in ("critical-difference", "scores")
+        return {"figure": figure or None, "metric" if is_of_a_metric else "dataset": of or None}

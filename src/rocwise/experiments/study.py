@@ -287,7 +287,8 @@ class Study:
                 count = f"{score.undefined_folds:,} of {counted(len(score.folds), 'fold')}"
                 yield Note(
                     "undefined-folds",
-                    f"On {self.data.name}, {name} is undefined in {count}, which are left out.",
+                    f"For {learner} on {self.data.name}, {name} is undefined in {count}, which "
+                    "are left out.",
                 )
 
     def _note(self, code: str, message: str) -> None:

@@ -217,7 +217,7 @@ def _coefficient_gradient(tally: Tally, is_slope: bool) -> Array:
 
 def _observed_over_expected(tally: Tally) -> float:
     expected = float(binned(tally, np.empty(0)).predicted[0])
-    return tally.totals[1] / expected if expected > 0 else math.nan
+    return tally.totals[1] / expected if expected > 1e-100 * sum(tally.totals) else math.nan
 
 
 def _ratio_gradient(tally: Tally) -> Array:

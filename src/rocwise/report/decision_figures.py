@@ -23,13 +23,15 @@ if TYPE_CHECKING:
 DECISION_FIGURES = ("threshold", "cost", "decision")
 
 _MOST_POINTS = 800
+_FARTHEST = 1e150  # Beyond it, Matplotlib overflows.
 
 
 def draw_threshold(result: Choice, ax: Axes) -> list[Any]:
     """Rates share the left axis. The first metric that is no rate gets the right one."""
     cuts = result.curves["threshold"].astype(np.float64)
     shown = np.unique(np.linspace(0, len(cuts) - 1, _MOST_POINTS).astype(int))
-    shown = shown[np.isfinite(cuts[shown])]
+    shown = shown[np.abs(cuts[shown]) < _FARTHEST]
+    chosen = float(result.threshold) if abs(result.threshold) < _FARTHEST else np.nan
     lines, right = [], None
     for index, name in enumerate(list(result.curves)[1:]):
         metric, own = metric_named(name), ax
@@ -45,12 +47,10 @@ def draw_threshold(result: Choice, ax: Axes) -> list[Any]:
         values = result.curves[name][shown]
         style.record(ax, name, threshold=cuts[shown], value=values)
         lines += own.plot(cuts[shown], values, drawstyle="steps-post", label=label, **looks)
-        own.plot(result.threshold, result.tuned[name], "o", color=looks["color"], ms=5, zorder=5)
+        own.plot(chosen, result.tuned[name], "o", color=looks["color"], ms=5, zorder=5)
         for limit in (kept.limit for kept in result.rules if kept.metric == name):
             own.axhline(limit, color=looks["color"], lw=0.7, alpha=0.6)
-    lines.append(
-        ax.axvline(float(result.threshold), color="0.15", lw=1, label=say("The chosen cut"))
-    )
+    lines.append(ax.axvline(chosen, color="0.15", lw=1, label=say("The chosen cut")))
     style.dress(ax, say("Metrics at each cut"), say("Threshold of {}", shortened(result.model)), "")
     ax.set_ylim(-0.02, 1.02)
     ax.locator_params(nbins=6)

@@ -1,6 +1,5 @@
 """What a chosen cut, a costing and a gate say, in plain sentences."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -58,11 +57,7 @@ def costs(costing: Costing | None) -> list[str]:
     best = costing and costing.models[costing.cheapest_model].cheapest
     if costing is None or not best:
         return []
-    where = (
-        say("calling no row positive")
-        if math.isinf(best.threshold)
-        else say("at {}", best.threshold)
-    )
+    where = say("at {}", best.threshold) if best.fpr or best.tpr else say("calling no row positive")
     return [
         say(
             "On these rows the cheapest cut is {}'s, {}. Its cost is "
@@ -74,7 +69,7 @@ def costs(costing: Costing | None) -> list[str]:
 
 
 def choice(result: Choice) -> Iterator[str]:
-    if math.isinf(result.threshold) and (result.threshold < 0) == result.lower_is_positive:
+    if not result.tuned["flagged"]:
         yield say("Never predict {}.", result.positive)
     else:
         side = "<=" if result.lower_is_positive else ">="

@@ -7,8 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rocwise.core.text import printable
-from rocwise.report.language import note_text, say
+from rocwise.report.language import say
 from rocwise.report.names import title_of
+from rocwise.report.notes import shown_notes
 
 
 def filled(template: str, values: dict[str, Any]) -> Markup:
@@ -25,6 +26,6 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else printable(value),
     )
-    made.globals |= {"say": say, "note_text": note_text, "title_of": title_of}
+    made.globals |= {"say": say, "shown_notes": shown_notes, "title_of": title_of}
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return made

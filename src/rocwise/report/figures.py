@@ -189,6 +189,8 @@ def _draw(result: Plottable, kind: str, which: Which, ax: Axes) -> list[Any]:
         return draw_reliability(_diagrams(result), ax, of_top_label)
     if kind in CURVE_AXES and isinstance(result, Evaluation | Roc | Confusion):
         return draw_curves(result, kind, ax)
+    if not isinstance(result, Plottable):
+        raise InputError("This result has no figure. Write it as .html or .md.")
     raise InputError(f"This {type(result).__name__} has no {kind} figure.")
 
 

@@ -6,7 +6,7 @@ from rocwise.core.results import Result
 from rocwise.core.text import printable
 from rocwise.report.blocks import Heading, Line, Listing, Table
 from rocwise.report.grids import Cell, Grid
-from rocwise.report.language import note_text
+from rocwise.report.notes import shown_notes
 from rocwise.report.summaries import summary_of
 
 _MARKUP = re.compile(
@@ -27,7 +27,7 @@ def as_markdown(result: Result) -> str:
                 parts.append(f"### {_text(text)}")
             case Listing(lines):
                 parts.append("\n".join(f"    {printable(line)}" for line in lines))
-    notes = [f"- {_text(note_text(note.message))}" for note in getattr(result, "notes", ())]
+    notes = [f"- {_text(note)}" for note in shown_notes(getattr(result, "notes", ()))]
     return "\n\n".join(filter(None, [*parts, "\n".join(notes)])) + "\n"
 
 

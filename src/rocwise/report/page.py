@@ -1,17 +1,13 @@
 """The HTML report: one file that needs no network, and is complete without its script."""
 
-import io
-import re
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from itertools import takewhile
 from typing import Any
 
 from markupsafe import Markup
 
 from rocwise.core.results import Estimate, Result
-from rocwise.core.text import shortened
 from rocwise.evaluation.results import Evaluation
 from rocwise.evaluation.subgroups import Subgroup
 from rocwise.evaluation.task_results import TaskEvaluation
@@ -24,17 +20,16 @@ from rocwise.report import (
     task_grids,
     text,
 )
-from rocwise.report.blocks import Figures, Heading, Line, Listing, Which
+from rocwise.report.blocks import Which
 from rocwise.report.curve_figures import largest_error
 from rocwise.report.environment import filled
-from rocwise.report.figures import figure
+from rocwise.report.inline import inline_svg
 from rocwise.report.interval_figures import MOST_FOREST_ROWS
 from rocwise.report.language import say
 from rocwise.report.methods import paragraph
 from rocwise.report.names import metric_named
 from rocwise.report.shortlist import shortlisted, standings
-from rocwise.report.style import svg_style
-from rocwise.report.summaries import summary_of
+from rocwise.report.summary_page import summary_page
 from rocwise.report.task_figures import MOST_POINTS, can_draw
 
 Metrics = dict[str, dict[str, Estimate]]
@@ -43,11 +38,6 @@ _OF_ONE_MODEL = ("confusion", "errors", "roc", "class-reliability")
 _MOST_DRAWN_MODELS = 3
 _MOST_RULES = 200
 _SUBGROUP_ROWS, _DETAILED_SUBGROUP_ROWS = 160, 40
-_MOST_LINES, _LONGEST_LINE = 600, 400
-_TITLES = {"Choice": "Where to cut", "Recalibration": "Calibration", "Comparison": "Comparison"}
-_TITLES |= {"Experiment": "Experiment", "Ranking": "Ranking", "TreeResult": "Decision tree"}
-_TITLES |= {"Plan": "Sample size", "RulePlan": "Sample size", "Shortfall": "Where to cut"}
-_WHOLE = Which()
 
 
 def render(result: Result) -> str:
@@ -57,7 +47,7 @@ def render(result: Result) -> str:
     elif isinstance(result, TaskEvaluation):
         template, contents = "task.html", [_of_findings(result, _of_task)]
     else:
-        template, contents = "summary.html", [_of_summary(result)]
+        template, contents = "summary.html", [summary_page(result)]
     script = filled("slider.js", {}) if any(one.get("sliders") for one in contents) else Markup()
     page = {
         "subject": contents[0]["title"],
@@ -66,35 +56,6 @@ def render(result: Result) -> str:
         "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
     }
     return str(filled("page.html", page))
-
-
-def _of_summary(result: Any) -> dict[str, object]:
-    """For a result with no page of its own: what the terminal shows, and its figures."""
-    shown = [
-        _cut_short(one) if isinstance(one, Listing) else one for one in summary_of(result, True)
-    ]
-    verdict = list(takewhile(lambda one: isinstance(one, Line) and "bold" in one.style, shown))
-    sections: list[tuple[Heading | None, list[Any]]] = [(None, [])]
-    for block in shown[len(verdict) :]:
-        if isinstance(block, Heading):
-            sections.append((block, []))
-        elif isinstance(block, Figures):
-            sections[-1][1].append({"figures": [_svg(result, *one) for one in block.kinds]})
-        else:
-            sections[-1][1].append(block)
-    return dict(
-        title=say(_TITLES.get(type(result).__name__, "Result")),
-        verdict=[line.text for line in verdict if isinstance(line, Line)],
-        sections=sections,
-        notes=getattr(result, "notes", ()),
-        methods=paragraph(result),
-    )
-
-
-def _cut_short(listing: Listing) -> Listing:
-    lines = [shortened(line, _LONGEST_LINE) for line in listing.lines[:_MOST_LINES]]
-    hidden = len(listing.lines) - len(lines)
-    return Listing(lines + [say("{} more are in the JSON.", hidden)] * bool(hidden))
 
 
 def _of_findings(
@@ -115,7 +76,7 @@ def _of_findings(
         methods=paragraph(result),
         verdict=sentences.verdict(result),
         data=sentences.data(result),
-        forest=result.subgroups and _svg(shown, "forest"),
+        forest=result.subgroups and inline_svg(shown, "forest"),
         subgroups=[_subgroups(*column, len(shown.subgroups)) for column in shown.subgroups.items()],
         families={
             metric: grids.comparisons([one for one in shown.comparisons if one.metric == metric])
@@ -127,7 +88,11 @@ def _of_findings(
 
 def _of_task(result: TaskEvaluation) -> dict[str, object]:
     def figures(kinds: Sequence[str], model: str | None = None) -> list[Markup]:
-        return [_svg(result, kind, Which(model)) for kind in kinds if can_draw(result, kind, model)]
+        return [
+            inline_svg(result, kind, Which(model))
+            for kind in kinds
+            if can_draw(result, kind, model)
+        ]
 
     drawn = list(result.models)[:_MOST_DRAWN_MODELS]
     return dict(
@@ -152,11 +117,11 @@ def _of_two_classes(result: Evaluation) -> dict[str, object]:
         if result.negative in model.per_class
     }
     return dict(
-        figures=[_svg(result, kind) for kind in ("roc", "pr")] if result.hull else [],
+        figures=[inline_svg(result, kind) for kind in ("roc", "pr")] if result.hull else [],
         of_scores=grids.by_metric(_only(metrics, of_probabilities=False), at_cut=False),
         of_probabilities=grids.by_metric(_only(metrics, of_probabilities=True), at_cut=False),
         reliability=any(m.reliability for m in result.models.values())
-        and _svg(result, "reliability"),
+        and inline_svg(result, "reliability"),
         operating_points=grids.operating_points(result),
         band=next((model.band for model in result.models.values() if model.band), None),
         cut=grids.cut(result),
@@ -165,7 +130,7 @@ def _of_two_classes(result: Evaluation) -> dict[str, object]:
         confusions={
             n: grids.confusion(m.confusion) for n, m in result.models.items() if m.confusion
         },
-        cost_figures=[_svg(result, kind) for kind in decision_kinds] if result.hull else [],
+        cost_figures=[inline_svg(result, kind) for kind in decision_kinds] if result.hull else [],
         wins=result.cost_curve and decision_grids.wins(result.cost_curve),
         gains={n: decision_grids.gains(n, m.gains) for n, m in result.models.items() if m.gains},
         dominance=result.hull and sentences.dominance(result.hull),
@@ -199,21 +164,3 @@ def _subgroups(column: str, groups: Sequence[Subgroup], columns: int) -> dict[st
         "tests": grids.against_rest(column, shown),
         "metrics": dict([*grids.subgroup_metrics(column, shown).items()][:detailed]),
     }
-
-
-def _svg(result: Any, kind: str, which: Which = _WHOLE) -> Markup:
-    if kind == "tree":
-        return Markup(result.tree.to_svg())
-    drawn = io.StringIO()
-    with svg_style(f"{kind} {getattr(result, 'positive', '')} {which}"):
-        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure(result, kind, which).savefig(drawn, format="svg", metadata=no_metadata)
-    svg = drawn.getvalue()
-    # Matplotlib escapes the text. Its group ids would repeat from one figure to the next.
-    svg = re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
-    return Markup(re.sub(r' (?:d|x|y)="[^"]*"(?=[^<>]*>)', _to_hundredths, svg))
-
-
-def _to_hundredths(coordinates: re.Match[str]) -> str:
-    """Of a point, which halves the size of a figure."""
-    return re.sub(r"(\.\d\d)\d+", r"\1", coordinates[0]).replace(" \n", "")

@@ -116,7 +116,8 @@ def _write_markdown(result: Result, path: Path) -> None:
 def _write_junit(result: Result, path: Path) -> None:
     if not (isinstance(result, Findings) and result.rules):
         raise InputError("JUnit XML is for the rules of rocwise check.")
-    path.write_text(as_junit(result), encoding="utf-8")
+    with speaking("en"):
+        path.write_text(as_junit(result), encoding="utf-8")
 
 
 def _write_latex(result: Result, path: Path) -> None:

@@ -39,7 +39,7 @@ MOST_POINTS = 1500
 def main_figure(result: object) -> str:
     if isinstance(result, TaskEvaluation):
         kinds = ("roc", "confusion", "parts", "predicted")
-        return next((kind for kind in kinds if can_draw(result, kind, None)), "roc")
+        return next((kind for kind in kinds if can_draw(result, kind, None)), kinds[-1])
     return "confusion" if isinstance(result, ClassConfusion) else "roc"
 
 
@@ -58,7 +58,7 @@ def draw_task(
     if not data:
         raise InputError(
             f"This result has no {kind} figure. Curves need scores for at most 12 classes or "
-            "labels, and reliability needs probabilities."
+            "labels, reliability needs probabilities, and points need rows that fit in memory."
         )
     name, first = next(iter(data.items()))
     if kind in ("confusion", "errors"):

@@ -12,7 +12,8 @@ from rocwise.core.text import printable
 from rocwise.report.blocks import Heading, Line, Listing
 from rocwise.report.blocks import Table as TableBlock
 from rocwise.report.grids import Cell, Grid
-from rocwise.report.language import note_text, say, speaking
+from rocwise.report.language import say, speaking
+from rocwise.report.notes import shown_notes
 from rocwise.report.summaries import summary_of
 
 _GAP = 2
@@ -45,8 +46,8 @@ def show(result: Result, console: Console, full: bool = False) -> None:
 
 
 def show_notes(notes: Sequence[Note], console: Console) -> None:
-    for note in notes:
-        console.print(Text.assemble((say("Note: "), "yellow"), printable(note_text(note.message))))
+    for note in shown_notes(notes):
+        console.print(Text.assemble((say("Note: "), "yellow"), printable(note)))
 
 
 def _fitted(grid: Grid, width: int, keep_intervals: bool, split: bool) -> Iterator[Table]:

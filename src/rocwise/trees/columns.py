@@ -80,7 +80,8 @@ class Column:
 
     def origin(self) -> int:
         """Zero, unless these are whole numbers too large for floats."""
-        if "int64" not in str(self.values.dtype).lower() or is_missing(least := self.values.min()):
+        is_wide = str(self.values.dtype).lower().removeprefix("u").startswith(("int64", "int128"))
+        if not is_wide or is_missing(least := self.values.min()):
             return 0
         is_large = max(-int(least), int(self.values.max())) > LARGEST_EXACT_INTEGER
         return int(least) if is_large else 0

@@ -115,7 +115,7 @@ def shown(value: float, attribute: Attribute | None) -> str:
         )
     if attribute is not None and attribute.origin:
         return str(attribute.origin + math.floor(value))
-    return f"{value:.15g}" if attribute else f"{value:.6g}"
+    return f"{value:.15g}"
 
 
 def amount(weight: float) -> str:
@@ -139,12 +139,7 @@ def conditions(tree: Tree, node: int) -> list[Condition]:
             for branch, own in enumerate(members)
         ]
     if test["kind"] == OBLIQUE:
-        attribute, threshold = None, threshold + float(terms[:, 1] @ terms[:, 2])
-        parts = (
-            _term(slope, tree.attributes[int(place)].name)
-            for place, _, slope, _ in terms[np.argsort(-terms[:, 3], kind="stable")].tolist()
-        )
-        subject = " ".join(parts).removeprefix("+ ")
+        attribute, (subject, threshold) = None, _combination(tree, terms, threshold)
     return [
         Condition(subject, attribute, high=threshold),
         Condition(subject, attribute, low=threshold),
@@ -224,9 +219,17 @@ def path(tree: Tree, row: Array) -> Path:
     return Path(tuple(steps), tree.classes[decision], dict(zip(tree.classes, outputs, strict=True)))
 
 
-def _term(slope: float, name: str) -> str:
-    size = f"{abs(slope):.4g} " if slope != 1 else ""
-    return f"{'-' if slope < 0 else '+'} {size}{printable(name)}"
+def _combination(tree: Tree, terms: Array, centred: float) -> tuple[str, float]:
+    """The limit fits the coefficients as printed, whose error a far origin would magnify."""
+    parts, limit = [], centred
+    for place, centre, slope, _ in terms[np.argsort(-terms[:, 3], kind="stable")].tolist():
+        attribute, size = tree.attributes[int(place)], f"{abs(slope):.4g}"
+        name = printable(attribute.name)
+        name = f"({name} - {attribute.origin})" if attribute.origin else name
+        parts += ["-" if slope < 0 else "+", name if slope == 1 else f"{size} {name}"]
+        limit += math.copysign(float(size), slope) * centre
+    decimals = 3 - math.floor(math.log10(abs(centred) or 1e-9))
+    return " ".join(parts).removeprefix("+ "), round(limit, decimals)
 
 
 def _outcome(value: Any, is_number: bool) -> str:

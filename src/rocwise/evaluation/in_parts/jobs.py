@@ -28,6 +28,11 @@ from rocwise.ranking.abridged import Abridged
 from rocwise.ranking.detail import Detail
 
 _MOST_OPENED = 1 << 21
+_THINNED_INTERVALS = Note(
+    "thinned-intervals",
+    "The intervals of a score's metrics, but for the AUC and Gini, are approximated from a thinned "
+    "curve. The values are exact.",
+)
 
 
 def refuse(**given: Any) -> None:
@@ -60,10 +65,13 @@ def evaluate_in_parts(
         result = (_of_two_classes if plan.layout.task == "binary" else _of_task)(
             source, plan, asked
         )
-        parts = Note("in-parts", f"The rows were taken in {counted(len(source.parts), 'part')}.")
-        return replace(result, notes=(*result.notes, parts, *scope_notes(plan)))
+        return replace(result, notes=(*result.notes, _parts_note(source), *scope_notes(plan)))
 
     return with_plan(source, lay_out, is_open, work)
+
+
+def _parts_note(source: PartedInput) -> Note:
+    return Note("in-parts", f"The rows were taken in {counted(len(source.parts), 'part')}.")
 
 
 def _of_two_classes(source: PartedInput, plan: Plan, asked: Asked) -> Evaluation:
@@ -91,6 +99,7 @@ def _abridging_notes(result: Evaluation) -> Iterator[Note]:
             f"The curves and the table of thresholds hold true points only, and miss no other by "
             f"more than {max(errors):.2g} in either rate.",
         )
+        yield _THINNED_INTERVALS
     if any(one.kind == "probability" for one in models):
         yield Note(
             "left-out-in-parts", "In parts, the calibration slope and intercept are left out."
@@ -98,11 +107,13 @@ def _abridging_notes(result: Evaluation) -> Iterator[Note]:
 
 
 def _of_task(source: PartedInput, plan: Plan, asked: Asked) -> Any:
+    from rocwise.evaluation.in_parts.stand_ins import ClassStandIn
     from rocwise.evaluation.in_parts.tasks import ManyClassesOrNumbers
     from rocwise.evaluation.task_job import evaluate_task
 
     job = ManyClassesOrNumbers(plan, asked)
-    result = evaluate_task(plan.layout, job.stand_ins(source), asked)
+    models = job.stand_ins(source)
+    result = evaluate_task(plan.layout, models, asked)
     missing = "the median error and the figures of single rows" * plan.layout.holds_numbers
     if job.scored:
         missing = (
@@ -110,6 +121,9 @@ def _of_task(source: PartedInput, plan: Plan, asked: Asked) -> Any:
             "slopes, the top-label calibration and the most confident mistakes"
         )
     notes = [Note("left-out-in-parts", f"In parts, these are left out: {missing}.")] * bool(missing)
+    scored = [one for one in models.values() if isinstance(one, ClassStandIn)]
+    if any(isinstance(tally, Abridged) for one in scored for tally in one.known.own.tallies):
+        notes.append(_THINNED_INTERVALS)
     return replace(result, notes=(*result.notes, *notes))
 
 
@@ -130,7 +144,10 @@ def _choice(source: PartedInput, checks: Checks, wish: Wish, plan: Plan) -> Choi
                 raise NotExactError("The best of so many nearly equal cuts")
             found.tallies.open(number, entries)
             sample = job.stand_in(source, found)
-    return choose(sample, wish, None)
+    choice = choose(sample, wish, None)
+    folds = Note("other-folds", "In parts, the same seed deals other folds. The cut is the same.")
+    notes = _parts_note(source), *[folds] * bool(choice.folds)
+    return replace(choice, notes=(*choice.notes, *notes))
 
 
 def _unsettled(sample: Sample, name: str, wish: Wish) -> Any:

@@ -1,5 +1,6 @@
 """Reading every part alike: the same columns, and each label spelt and classed as in the whole."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -223,12 +224,13 @@ def _rarest_first(classes: list[Label]) -> Labels:
 
 @contextmanager
 def _naming(number: int, part: Any) -> Iterator[None]:
-    """A file's pieces name themselves."""
+    """An error counts the rows of one part only. A file's pieces name themselves."""
     try:
         yield
     except (NoRowsError, NotExactError):
         raise
     except InputError as error:
-        if isinstance(part, Piece):
-            raise
-        raise InputError(f"In partition {number}: {error}") from None
+        message = re.sub(r" has (?=[\d,]+ missing value)", " has at least ", str(error))
+        place = "" if isinstance(part, Piece) else f"In partition {number}: "
+        error.args = (place + message,)
+        raise
