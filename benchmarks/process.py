@@ -62,6 +62,14 @@ def subgroups() -> Mapping[str, Call]:
     return {"rocwise": partial(plain, "--by=g"), "no groups": plain}
 
 
+def cost_of_the_page(rows: int) -> str:
+    path = saved(rows, "parquet")
+    plain = partial(command_auc, path, "--score=b")
+    times = best_times({"plain": plain, "page": partial(plain, f"-o{path}.html")}, seconds_each=3)
+    size = Path(f"{path}.html").stat().st_size / 1000
+    return f"{duration(times['page'] - times['plain'])} ({size:.0f} kB) at {rows:,} rows"
+
+
 def remarks() -> str:
     path = saved(1000, "csv")
     command = ["-m", "rocwise", "evaluate", path, "--label=y", "--score=a", "--score=b"]
@@ -75,7 +83,8 @@ def remarks() -> str:
     )
     return (
         f"Two models from CSV to a report: {duration(first)} on the first run, which compiles "
-        f"(target 15 s), then {duration(warm['job'])}. `--help` takes {duration(warm['help'])}."
+        f"(target 15 s), then {duration(warm['job'])}. `--help` takes {duration(warm['help'])}. "
+        f"The page adds {cost_of_the_page(1000)} and {cost_of_the_page(10**7)} (target 2 s)."
     )
 
 

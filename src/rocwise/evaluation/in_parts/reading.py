@@ -212,6 +212,8 @@ def _settled(plan: Plan, seen: Seen, is_open: bool) -> Plan:
         new: seen[loaded.label][old][1] for old, new in [*spellings[loaded.label].items()][::-1]
     }
     truth, *guessed = (_rarest_first(plan.classes(n)) for n in (*loaded.truth, *loaded.predictions))
+    if not truth.classes:
+        raise InputError(f"{source.label} has a missing value in every row.")
     source = source._replace(row=lambda row: firsts[truth.classes[row]])
     calls = dict(zip(loaded.predictions, guessed, strict=True))
     sides, *_ = settle_classes(truth, calls, loaded.pos_label, source, Design(0))
