@@ -14,6 +14,7 @@ STEP = np.dtype([("threshold", np.float64), ("attribute", np.int32), ("first", n
 """A numeric test in few bytes. Any other node leads back to itself."""
 
 _TOGETHER, _LEVELS_AT_ONCE = 128, 3
+_WIDEST_READ_AHEAD, _VALUES_IN_A_LINE = 64, 8
 
 
 class Table(NamedTuple):
@@ -58,18 +59,23 @@ def branch_of(tests: Array, terms: Array, node: int, table: Table, row: int) -> 
 @linked_kernel
 def descend(
     steps: Array, tests: Array, terms: Array, table: Table, first: int, reached: Array
-) -> None:
+) -> int:
     """Each row's leaf, or the node at which it must be shared out.
 
-    Many rows move down together, a few levels at a time, so their waits for memory overlap.
+    Many rows move down together, a few levels at a time, so their waits for memory overlap. Narrow
+    rows are first read in order, which fills the cache faster. The result only keeps those reads.
     """
-    values, step = table.values, np.uint64(table.step)
+    values, step, read = table.values, np.uint64(table.step), 0
     moving, bases = np.empty(_TOGETHER, np.uint32), np.empty(_TOGETHER, np.uint64)
     for start in range(0, len(reached), _TOGETHER):
         at = reached[start : start + _TOGETHER]
         count: Any = len(at)
         for i in range(count):
             at[i], moving[i], bases[i] = 0, i, (first + start + i) * table.row_step
+        if step == 1 and table.row_step <= _WIDEST_READ_AHEAD:
+            block = values[(first + start) * table.row_step :][: count * table.row_step]
+            for i in range(0, len(block), _VALUES_IN_A_LINE):
+                read += block[np.uint64(i)] > 0
         while count:
             still = np.uint64(0)
             for i in range(count):
@@ -89,6 +95,7 @@ def descend(
                 if branch < 0:
                     break
                 at[i] = tests[at[i]].first + branch
+    return read
 
 
 @linked_kernel
