@@ -152,7 +152,8 @@ def test_the_benchmark_sets(cli, reference):
 def test_a_figure_names_its_data_set(cli, folder, tmp_path):
     cli("experiment", folder, "--learner nb --figure roc:a_1 -o", tmp_path / "roc.csv")
     expected = rw.plot_data(rw.experiment(folder, "nb"), "roc", dataset="a_1")
-    assert pl.read_csv(tmp_path / "roc.csv").equals(expected)
+    saved = pl.read_csv(tmp_path / "roc.csv", schema=expected.schema)
+    assert saved.equals(expected.fill_nan(None))
 
 
 def test_a_large_experiment_has_a_small_page(tmp_path):
