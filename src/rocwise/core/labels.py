@@ -15,6 +15,7 @@ from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array, ArrayLike, Label
 
 MAX_CLASSES = 10_000
+_WORTH_A_QUERY = 4000  # Rows. Fewer are coded in Python before Polars has made its plan.
 _TRUTH_AS_NUMBER = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _INDICATOR_TYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
 
@@ -165,13 +166,14 @@ def number_values(array: Array) -> tuple[Array, Array]:
 
 def _from_objects(values: list[Label], name: str) -> Labels:
     try:
-        # Each NaN object is a key of its own, so missing values share the code of None.
-        classes = [None, *(label for label in dict.fromkeys(values) if not is_missing(label))]
+        position = dict.fromkeys(values, 0)
     except TypeError:
         raise InputError(f"{name} holds lists or other containers. Pass one label a row.") from None
+    # Each NaN object is a key of its own. They all keep the code of None.
+    classes = [None, *(label for label in position if not is_missing(label))]
     _check_class_count(len(classes) - 1, name)
-    position = {label: code for code, label in enumerate(classes)}
-    codes = np.fromiter((position.get(label, 0) for label in values), np.int16, len(values))
+    position |= {label: code for code, label in enumerate(classes)}
+    codes = np.fromiter(map(position.__getitem__, values), np.int16, len(values))
     return Labels(codes - 1, classes[1:]) if codes.all() else Labels(codes, classes)
 
 
@@ -190,11 +192,12 @@ def _from_arrow(values: ArrayLike, name: str) -> Labels:
     if series.dtype not in (pl.String, pl.Categorical, pl.Enum) or series.is_empty():
         return _from_numpy(as_vector(series, name), name)
     # Two comparisons settle a column of two classes many times faster than hashing it.
-    other = series.ne_missing(series[:1])
-    if (place := other.arg_max()) and series.eq_missing(
-        series[place : place + 1]
-    ).sum() == other.sum():
-        return Labels(other.to_numpy(), [series[0], series[place]])
+    if not series.has_nulls():
+        other = series != series[0]
+        if (place := other.arg_max()) and (series == series[place]).sum() == other.sum():
+            return Labels(other.to_numpy(), [series[0], series[place]])
+    if len(series) < _WORTH_A_QUERY:
+        return _from_objects(series.to_list(), name)
     classes = series.unique(maintain_order=True).to_list()
     _check_class_count(len(classes), name)
     named = [label for label in classes if label is not None]

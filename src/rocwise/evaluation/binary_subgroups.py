@@ -132,24 +132,25 @@ def _rests(whole: Tally, parts: Sequence[Tally], metric: AnyMetric) -> Iterator[
     starts = coarse_starts(entries, most)
     base, firsts = whole.joined(starts), whole.scores[starts]
     rounding = 1e-12 * base.weights
-    for part in parts:
-        # Where each entry of the base starts among the part's own entries.
-        if is_cut:
-            own = part
-        elif whole.lower_is_positive:
-            own = part.joined(np.searchsorted(part.scores, firsts))
+    rising = firsts if whole.lower_is_positive else firsts[::-1].copy()
+
+    def in_entries_of_base(part: Tally) -> Tally:
+        if whole.lower_is_positive:
+            following = np.searchsorted(rising, part.scores, "right")
         else:
-            own = part.joined(
-                len(part.scores) - np.searchsorted(part.scores[::-1], firsts, "right")
-            )
+            following = len(rising) - np.searchsorted(rising, part.scores)
+        return part.joined(np.bincount(following, minlength=len(rising) + 1)[:-1].cumsum())
+
+    for part in parts:
+        own = part if is_cut else in_entries_of_base(part)
         weights = base.weights - own.weights
         left = weights > rounding  # Less is what rounding leaves of nothing.
-        held = left[:, 0] | left[:, 1]
-        kept = slice(None) if is_cut or held.all() else held
+        kept = np.flatnonzero(left[:, 0] | left[:, 1] | is_cut)
         squares = None
         if base.squares is not None and own.squares is not None:
-            squares = (np.maximum(base.squares - own.squares, 0) * left)[kept]
-        yield Tally(base.scores[kept], (weights * left)[kept], whole.lower_is_positive, squares)
+            squares = (np.maximum(base.squares - own.squares, 0) * left).take(kept, axis=0)
+        weights = (weights * left).take(kept, axis=0)
+        yield Tally(base.scores[kept], weights, whole.lower_is_positive, squares)
 
 
 def _with_shared_clusters(

@@ -1,6 +1,6 @@
 """Which task a table poses, and which of its columns make up each model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from numbers import Number
 from typing import NamedTuple
@@ -174,8 +174,9 @@ def _first_values(columns: Sequence[ArrayLike], cells: int) -> set[Label]:
     return {value for head in heads for value in _present(read_labels(head, "A column").classes)}
 
 
-def _present(values: Iterable[Label]) -> set[Label]:
-    return {value for value in values if value is not None and folded(value) not in MISSING_MARKERS}
+def _present(values: Sequence[Label]) -> set[Label]:
+    marked = {one for one in values if isinstance(one, str) and folded(one) in MISSING_MARKERS}
+    return set(values) - marked - {None}
 
 
 def _is_number(value: Label) -> bool:

@@ -14,19 +14,27 @@ from rocwise.tables.table import Request, Table, find_column
 _SOURCE = "The table"
 
 
-def read_frame(data: Any, request: Request) -> Table:
-    header = frame_header(data)
-    positions = [find_column(name, header, _SOURCE) for name, _ in request]
-    if isinstance(data, Mapping):
-        values = list(data.values())
-        columns = [values[position] for position in positions]
-    else:
-        columns = _select(_wrapped(data), positions)
-    return Table([header[i] for i in positions], columns, Source().row)
+class Frame:
+    """A dict of columns, or any data frame that Narwhals knows."""
 
+    def __init__(self, data: Any) -> None:
+        self._data = data if isinstance(data, Mapping) else _wrapped(data)
+        self._keys = list(data if isinstance(data, Mapping) else _keys(self._data))
+        self.header = [str(key) for key in self._keys]
 
-def frame_header(data: Any) -> list[str]:
-    return [str(key) for key in (data if isinstance(data, Mapping) else _keys(_wrapped(data)))]
+    def read(self, request: Request) -> Table:
+        positions = [find_column(name, self.header, _SOURCE) for name, _ in request]
+        return Table([self.header[i] for i in positions], self._columns(positions), Source().row)
+
+    def _columns(self, positions: list[int]) -> list[Any]:
+        frame = self._data
+        if isinstance(frame, Mapping):
+            return [frame[self._keys[i]] for i in positions]
+        import narwhals as nw
+
+        if isinstance(frame, nw.LazyFrame):
+            frame = frame.select(nw.nth(*dict.fromkeys(positions))).collect()
+        return [frame.get_column(self._keys[i]).to_native() for i in positions]
 
 
 def with_matrices_spread(data: Any) -> Any:
@@ -65,12 +73,3 @@ def _wrapped(data: Any) -> Any:
 
 def _keys(frame: Any) -> list[Any]:
     return list(frame.collect_schema().names() if hasattr(frame, "collect") else frame.columns)
-
-
-def _select(frame: Any, positions: list[int]) -> list[Any]:
-    import narwhals as nw
-
-    keys = _keys(frame)
-    if isinstance(frame, nw.LazyFrame):
-        frame = frame.select(nw.nth(*dict.fromkeys(positions))).collect()
-    return [frame.get_column(keys[i]).to_native() for i in positions]

@@ -17,10 +17,11 @@ from rocwise.core.errors import InputError, NoRowsError, listing, quoted, sugges
 from rocwise.core.files import user_path
 from rocwise.core.fingerprints import as_read
 from rocwise.core.labels import folded
+from rocwise.core.lazy import lazy
 from rocwise.tables import weka
 from rocwise.tables.document import STANDARD_INPUT, Document, Partition, Piece, open_document
 from rocwise.tables.formats import recognise
-from rocwise.tables.frames import frame_header, read_frame
+from rocwise.tables.frames import Frame
 from rocwise.tables.table import HeaderFound, ReadOptions, Request, Table
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -43,13 +44,17 @@ class Reader:
                 document = replace(open_document(path), partition=partition)
                 self._files.append(recognise(document, options.encoding))
 
+    @lazy
+    def _frame(self) -> Frame:
+        return Frame(self._data)
+
     @property
     def name(self) -> str:
         return self._files[0][0].name if self._files else "the table"
 
     def read(self, request: Request) -> Table:
         if not self._files:
-            return read_frame(self._data, request)
+            return self._frame.read(request)
         tables = {}
         for document, read in self._files:
             # Among several files, one with no rows is an empty part.
@@ -65,7 +70,7 @@ class Reader:
     def header(self, likely: Request) -> list[str]:
         """The names of the columns. The `likely` ones help to find the row that holds them."""
         if not self._files:
-            return frame_header(self._data)
+            return self._frame.header
         document, read = self._files[0]
         try:
             with reading(document):
