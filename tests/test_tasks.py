@@ -172,6 +172,28 @@ def test_numbers_against_scikit_learn(weights, outputs):
     )
 
 
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_many_numbers_in_chunks_and_on_any_threads(is_weighted, monkeypatch):
+    rng = np.random.default_rng(0)
+    truth, noise, w = rng.lognormal(size=(3, 300_001))
+    table, w = {"y": truth, "fit": truth * noise**0.2, "w": w}, w if is_weighted else w**0
+    results = []
+    for threads in "13":
+        monkeypatch.setenv("ROCWISE_THREADS", threads)
+        weight = "w" if is_weighted else None
+        results.append(rw.evaluate(table, "y", predicted="fit", sample_weight=weight))
+    assert results[0].to_dict() == results[1].to_dict()
+    assert results[0].rows_hash == results[1].rows_hash
+    assert len(results[0].rows_hash) == 64
+    found, errors = only(results[1]).metrics, abs(table["fit"] - truth)
+    mae, is_near = np.average(errors, weights=w), errors <= 0.2 * truth
+    assert found["mae"].value == approx(mae)
+    assert found["mae"].se == approx(np.linalg.norm(w * (errors - mae)) / w.sum(), rel=1e-4)
+    assert found["within(0.8,1.2)"].value == approx(np.average(is_near, weights=w))
+    median = sk.median_absolute_error(truth, table["fit"], sample_weight=w)
+    assert found["median_error"].value == approx(median)
+
+
 def test_each_output_is_evaluated_as_if_alone():
     truth = np.column_stack([TRUTH[:, 0], np.ones(80)])
     result = rw.evaluate(

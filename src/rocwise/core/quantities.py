@@ -7,9 +7,10 @@ import numpy as np
 
 from rocwise.core.errors import InputError
 from rocwise.core.scores import has_nan, read_scores
+from rocwise.core.threads import over_chunks
 from rocwise.core.types import Array, ArrayLike
 
-_LARGEST = 1e50  # The variance of a square must not overflow.
+_LARGEST = np.float64(1e50)  # The variance of a square must not overflow.
 
 
 class Quantities(NamedTuple):
@@ -24,7 +25,8 @@ class Quantities(NamedTuple):
 
 def read_quantities(values: ArrayLike, name: str, locate: Callable[[int], str]) -> Quantities:
     numbers = read_scores(values, name, locate).floats()
-    for row in np.flatnonzero(np.abs(numbers, dtype=np.float64) > _LARGEST)[:1].tolist():
+    too_large = over_chunks(lambda part: np.abs(part) > _LARGEST, numbers)
+    for row in np.flatnonzero(np.concatenate(too_large))[:1].tolist():
         raise InputError(
             f"{name} has {numbers[row]:g} in {locate(row)}. It must hold finite "
             f"numbers, up to {_LARGEST:g} in size."

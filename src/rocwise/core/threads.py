@@ -90,6 +90,14 @@ def parallel_map(
     return [outcomes[index] for index in range(len(items))]
 
 
+def meanwhile(function: Callable[[], Outcome], rows: int) -> Callable[[], Outcome]:
+    """Start `function` beside the caller's work, if that pays. Call the result for its value."""
+    if rows < _MIN_CHUNK // 4 or _IS_ALONE.get() or (threads := thread_count()) == 1:
+        return function
+    started = _pool(threads).submit(function)
+    return lambda: function() if started.cancel() else started.result()
+
+
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads - 1, thread_name_prefix="rocwise")

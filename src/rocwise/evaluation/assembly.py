@@ -1,12 +1,13 @@
 """The steps of an evaluation that every task takes alike."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 from rocwise.core.errors import InputError
 from rocwise.core.fingerprints import of_arrays
+from rocwise.core.threads import meanwhile
 from rocwise.core.types import Array
 from rocwise.decisions.charges import COST, Charges, is_cost
 from rocwise.evaluation.asked import Asked
@@ -38,6 +39,15 @@ def cost_tests(charges: Mapping[str, Charges], asked: Asked) -> list[Tests]:
     return [Tests(judge(contrasts, metric, asked.settings.level, margin), joint)]
 
 
+def start_hashing_rows(
+    loaded: Loaded, columns: Sequence[Array | None], rows: int
+) -> Callable[[], str | None]:
+    """Rows that came from files go by the hashes of those instead."""
+    if any(map(Path.is_file, loaded.paths)) or loaded.truth[loaded.label] is None:
+        return lambda: None
+    return meanwhile(lambda: of_arrays(columns), rows)
+
+
 def common_findings(
     loaded: Loaded,
     asked: Asked,
@@ -45,11 +55,9 @@ def common_findings(
     tests: Sequence[Tests],
     extra: Sequence[Metric],
     is_seeded: bool,
-    columns: Iterable[Array | None],
 ) -> dict[str, Any]:
     """The fields of `Findings` that every task fills alike."""
     settings = asked.settings
-    is_on_disk = any(map(Path.is_file, loaded.paths)) or loaded.truth[loaded.label] is None
     return {
         "weight": next(iter(loaded.weight), None),
         "weight_kind": asked.weight_kind if loaded.weight else None,
@@ -64,5 +72,4 @@ def common_findings(
         "joint_tests": tuple(family.joint for family in tests if family.joint is not None),
         "extra_metrics": tuple(dict.fromkeys(metric.name for metric in extra)),
         "inputs": loaded.paths,
-        "rows_hash": None if is_on_disk else of_arrays(columns),
     }

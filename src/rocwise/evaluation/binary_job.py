@@ -11,7 +11,7 @@ from rocwise.decisions.charges import Charges, is_cost
 from rocwise.decisions.cost_curves import cost_curve
 from rocwise.decisions.gains import gains
 from rocwise.evaluation.asked import Asked
-from rocwise.evaluation.assembly import add_costs, common_findings, cost_tests
+from rocwise.evaluation.assembly import add_costs, common_findings, cost_tests, start_hashing_rows
 from rocwise.evaluation.binary_subgroups import binary_subgroups
 from rocwise.evaluation.comparison import Tests, judge_pairs
 from rocwise.evaluation.confusion import Confusion
@@ -63,6 +63,7 @@ def evaluate_binary(loaded: Loaded, sample: Sample, asked: Asked) -> Evaluation:
     models = read_models(sample, rows, asked.score_kind, thresholds)
     for metric in (*extra, *by_metrics, *([AUC] if asked.points or asked.band else [])):
         having(models, metric)
+    rows_hash = start_hashing_rows(loaded, sample.columns, sample.design.length)
     costing, charges = None, dict[str, Charges]()
     if asked.costs:
         costs = costs_of(asked.costs, sample)
@@ -115,9 +116,8 @@ def evaluate_binary(loaded: Loaded, sample: Sample, asked: Asked) -> Evaluation:
             *comparison_notes(pairs, settings.level),
             *(note for one in divisions for note in one.notes(by[one.column])),
         ),
-        **common_findings(
-            loaded, asked, sample.groups, tests, extra, bool(asked.band), sample.columns
-        ),
+        rows_hash=rows_hash(),
+        **common_findings(loaded, asked, sample.groups, tests, extra, bool(asked.band)),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from rocwise.core.errors import InputError, NotExactError
 from rocwise.decisions.charges import Charges, is_cost
 from rocwise.evaluation.asked import Asked
-from rocwise.evaluation.assembly import add_costs, common_findings, cost_tests
+from rocwise.evaluation.assembly import add_costs, common_findings, cost_tests, start_hashing_rows
 from rocwise.evaluation.comparison import Tests
 from rocwise.evaluation.costing import class_costing
 from rocwise.evaluation.layout import Layout
@@ -49,6 +49,8 @@ def evaluate_task(layout: Layout, models: Models, asked: Asked) -> TaskEvaluatio
             raise lacking(metric)
         if not any(model.gives(metric) for model in models.values()):
             raise NotExactError(f"The metric {metric.name}")
+    columns = [*(c for one in models.values() for c in one.columns), design.weights, design.groups]
+    rows_hash = start_hashing_rows(loaded, columns, design.length)
     ids = next(iter(loaded.ids.values()), None)
     results = {name: model_result(model, extra, settings, ids) for name, model in models.items()}
     costing, charges = None, dict[str, Charges]()
@@ -79,7 +81,6 @@ def evaluate_task(layout: Layout, models: Models, asked: Asked) -> TaskEvaluatio
     )
     leaders = {name: result.leading for name, result in results.items()}
     rules = rulings(TaskSubject(models), charges, design, divisions, leaders, asked)
-    columns = [*(c for one in models.values() for c in one.columns), design.weights, design.groups]
     for model in models.values():
         model.forget()
     return TaskEvaluation(
@@ -95,7 +96,8 @@ def evaluate_task(layout: Layout, models: Models, asked: Asked) -> TaskEvaluatio
         costs=costing,
         rules=rules,
         notes=notes,
-        **common_findings(loaded, asked, design.groups, tests, extra, is_seeded, columns),
+        rows_hash=rows_hash(),
+        **common_findings(loaded, asked, design.groups, tests, extra, is_seeded),
     )
 
 

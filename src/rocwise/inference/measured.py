@@ -61,7 +61,7 @@ def interval(measured: Measured, metric: Metric, rows: Rows, settings: Settings)
     elif measured.unit is not None and low == 0:
         ends = count_interval(value, known, least, z, measured.unit)
     elif known:
-        df = min(spread.df, _df(rows, influence))
+        df = min(spread.df, _df(rows, influence, known))
         half_width = critical_value(level, df) * math.sqrt(known * spread.leverage)
         method, ends = _unbounded(value, half_width, low, high)
     else:
@@ -105,9 +105,9 @@ def _sampling_variance(sample: Array | None) -> float:
     return 0.0 if sample is None else float(np.nansum(sample**2))
 
 
-def _df(rows: Rows, influence: Array) -> float:
+def _df(rows: Rows, influence: Array, variance: float) -> float:
     """Few where a few large errors carry the variance."""
-    return min(max(rows.carriers(influence), _FEWEST_DF), max(rows.sizes[0] - 1, 1))
+    return min(max(rows.carriers(influence, variance), _FEWEST_DF), max(rows.sizes[0] - 1, 1))
 
 
 def _unbounded(

@@ -11,7 +11,7 @@ import numpy as np
 from rocwise.core.compile import kernel, summing_kernel
 from rocwise.core.design import Design
 from rocwise.core.sample import Sample
-from rocwise.core.threads import over_chunks
+from rocwise.core.threads import chunks, over_chunks, parallel_map
 from rocwise.core.types import Array
 from rocwise.inference.distributions import critical_value
 from rocwise.inference.moments import Moments, Summed
@@ -129,11 +129,17 @@ class Rows:
         independent = Spread(value, (negatives, positives), self.sizes, self.sizes)
         return independent if self.groups is None else self._clustered(independent, influence)
 
-    def carriers(self, influence: Array) -> float:
+    def carriers(self, influence: Array, variance: float) -> float:
         """How many equal parts the variance would have, were it as uncertain as it is."""
         if isinstance(influence, Summed):
             return influence.moments.carriers
-        return effective_size(*_power_sums(influence, self._multipliers, self.design.counts))
+        scale, columns = 1 / math.sqrt(variance or 1), (self._multipliers, self.design.counts)
+
+        def of_chunk(rows: slice) -> tuple[float, float]:
+            weights = (one if one is None else one[rows] for one in columns)
+            return _power_sums(scale, influence[rows], *weights)
+
+        return effective_size(*added(parallel_map(of_chunk, chunks(len(influence)))))
 
     def largest(self, influence: Array) -> float:
         if isinstance(influence, Summed):
@@ -142,7 +148,7 @@ class Rows:
 
     def moments(self, influence: Array) -> Moments:
         squares = self.spread(math.nan, influence).squares
-        return Moments(squares, self.carriers(influence), self.largest(influence))
+        return Moments(squares, self.carriers(influence, sum(squares)), self.largest(influence))
 
     def _clustered(self, independent: Spread, influence: Array) -> Spread:
         sums, weights = self._by_cluster(influence), self.cluster_weights
@@ -204,13 +210,10 @@ def _squares_by_class(values: Array, is_positive: Array) -> tuple[float, float]:
 
 @summing_kernel
 def _power_sums(
-    values: Array, multipliers: Array | None, counts: Array | None
+    scale: float, values: Array, multipliers: Array | None, counts: Array | None
 ) -> tuple[float, float]:
     """Of the rows' parts of the variance, and of their squares, scaled so as not to overflow."""
-    size = squares = fourths = 0.0
-    for i in range(len(values)):
-        size += abs(values[i])
-    scale = 1 / max(size / len(values), 1e-300)
+    squares = fourths = 0.0
     for i in range(len(values)):
         square = (values[i] * scale) ** 2
         part = square if multipliers is None else square * multipliers[i]

@@ -1,14 +1,18 @@
 """One model's predictions of a number, and their metrics."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
 
+from rocwise.core.arrays import read_only
+from rocwise.core.compile import kernel
 from rocwise.core.design import Design
 from rocwise.core.errors import InputError
+from rocwise.core.threads import chunks, over_chunks, parallel_map
 from rocwise.core.types import Array
 from rocwise.inference.measured import Measured
 from rocwise.metrics.registry import Family, Registry
@@ -34,13 +38,32 @@ class Numbers(Predictions):
     def true_values(self) -> Array:
         return self.truth.astype(np.float64, copy=False)
 
+    def mean_of(self, loss: Callable[[Array, Array], Array]) -> Measured:
+        """Of a function of the truth and the prediction, in chunks that stay in the cache."""
+        weights, total, parts = self.design.weights, self.design.total, chunks(len(self.truth))
+
+        def losses(rows: slice) -> Array:
+            return loss(self.truth[rows].astype(np.float64, copy=False), self.predicted[rows])
+
+        def summed(rows: slice) -> float:
+            return float((losses(rows) if weights is None else losses(rows) * weights[rows]).sum())
+
+        value = self.pooled(sum(parallel_map(summed, parts)) / total)
+
+        def influence() -> Array:
+            found = np.empty(len(self.truth))
+            parallel_map(lambda r: np.multiply(losses(r) - value, 1 / total, out=found[r]), parts)
+            return found
+
+        return Measured(value, influence)
+
 
 def _mae(model: Numbers) -> Measured:
-    return model.mean(lambda: abs(model.errors()))
+    return model.mean_of(lambda truth, predicted: abs(predicted - truth))
 
 
 def _mse(model: Numbers) -> Measured:
-    return model.mean(lambda: model.errors() ** 2)
+    return model.mean_of(lambda truth, predicted: (predicted - truth) ** 2)
 
 
 def _rmse(model: Numbers) -> Measured:
@@ -58,16 +81,16 @@ def _ratio(top: Measured, bottom: Measured, factor: float, offset: float = 0.0) 
 
 
 def _r2(model: Numbers) -> Measured:
-    centre = model.average(model.true_values())
-    variance, mse = model.mean(lambda: (model.true_values() - centre) ** 2), model.measure(MSE)
+    centre = model.mean_of(lambda truth, _: truth).value
+    variance, mse = model.mean_of(lambda truth, _: (truth - centre) ** 2), model.measure(MSE)
     if variance.value <= (_ROUNDING * centre) ** 2:
         return Measured(math.nan)
     return _ratio(mse, variance, -1, 1)
 
 
 def _mae_over_mean(model: Numbers) -> Measured:
-    mean, mae = model.mean(model.true_values), model.measure(MAE)
-    if abs(mean.value) <= 1e-12 * model.average(np.abs(model.true_values())):
+    mean, mae = model.mean_of(lambda truth, _: truth), model.measure(MAE)
+    if abs(mean.value) <= 1e-12 * model.mean_of(lambda truth, _: abs(truth)).value:
         return Measured(math.nan)
     return _ratio(mae, mean, math.copysign(1, mean.value))
 
@@ -80,8 +103,8 @@ def _median_error(model: Numbers) -> Measured:
     slope = float(high - low) / (2 * reach)
 
     def influence() -> Array:
-        sides = np.sign(abs(model.errors()) - float(median))
-        return np.asarray((sides - model.average(sides)) * (slope / 2 / model.rows.totals[0]))
+        sides = model.mean_of(lambda truth, predicted: np.sign(abs(predicted - truth) - median))
+        return sides.influence() * (slope / 2)
 
     return Measured(float(median), influence)
 
@@ -89,14 +112,31 @@ def _median_error(model: Numbers) -> Measured:
 def _quantiles(values: Array, weights: Array | None, shares: Array) -> Array:
     """As of repeated rows: halfway between two values where a share falls between them."""
     if weights is None:
-        values.sort()
         places = shares * len(values)
         ends = np.array([np.ceil(places) - 1, np.floor(places)], np.intp)
+        _sort_between(values, max(ends.min(), 0), min(ends.max(), len(values) - 1))
     else:
         order = np.argsort(values)
         values, running = values[order], np.cumsum(weights[order])
         ends = np.searchsorted(running, np.outer([1 - 1e-12, 1 + 1e-12], shares * running[-1]))
     return np.asarray(values[np.clip(ends, 0, len(values) - 1)].mean(axis=0))
+
+
+def _sort_between(values: Array, first: int, last: int) -> None:
+    """NumPy partitions with vector instructions only at one place at a time."""
+    values.partition(first)
+    values[first:].partition(last - first)
+    values[first : last + 1].sort()
+
+
+@kernel
+def _mark_within(
+    low: float, high: float, rounding: float, truth: Array, predicted: Array, hits: Array
+) -> None:
+    for i in range(len(truth)):
+        one, other, slack = low * truth[i], high * truth[i], rounding * abs(predicted[i])
+        from_below = predicted[i] + slack >= min(one, other)
+        hits[i] = from_below & (predicted[i] - slack <= max(one, other))
 
 
 def within(low: float, high: float) -> TaskMetric:
@@ -106,13 +146,12 @@ def within(low: float, high: float) -> TaskMetric:
         )
 
     def measure(model: Numbers) -> Measured:
-        truth = model.true_values()
-        one, other = low * truth, high * truth
+        sides, hits = (model.truth, model.predicted), np.empty(len(model.truth), np.bool_)
         # 0.8 times 3 is a little over 2.4 in floats.
-        rounding = 2 * max(np.finfo(side.dtype).eps for side in (model.truth, model.predicted))
-        slack = np.abs(model.predicted, dtype=np.float64) * float(rounding)
-        from_below = model.predicted + slack >= np.minimum(one, other)
-        return model.share(from_below & (model.predicted - slack <= np.maximum(one, other)))
+        rounding = 2 * max(np.finfo(side.dtype).eps for side in sides)
+        mark = partial(_mark_within, float(low), float(high), float(rounding))
+        over_chunks(mark, *map(read_only, sides), hits)
+        return model.share(hits)
 
     return TaskMetric(
         f"within({low:.15g},{high:.15g})",
@@ -155,7 +194,7 @@ NUMBER_METRICS = Registry(
             "bias",
             "Bias",
             "The mean of the prediction minus the truth",
-            lambda model: model.mean(model.errors),
+            lambda model: model.mean_of(lambda truth, predicted: predicted - truth),
             higher_is_better=None,
             bounds=(-math.inf, math.inf),
             aliases=("mean_error",),

@@ -34,7 +34,7 @@ class TaskMetric(Metric):
     _: KW_ONLY
     needs: Need = "nothing"
     is_of_means: bool = False
-    """Whether it sees the rows only through `average`, and asks for every mean whatever it gets."""
+    """Whether it sees the rows only through `pooled` means, and asks for each whatever it gets."""
 
 
 @dataclass
@@ -107,7 +107,11 @@ class Predictions:
     def average(self, values: Array) -> float:
         weights = self.design.weights
         own = float(values.mean() if weights is None else np.average(values, weights=weights))
-        return own if self.pool is None else self.pool.in_place_of(own)
+        return self.pooled(own)
+
+    def pooled(self, mean: float) -> float:
+        """The mean of all the rows, in place of this one of a part of them."""
+        return mean if self.pool is None else self.pool.in_place_of(mean)
 
     def mean(self, values: Callable[[], Array]) -> Measured:
         """The mean of a number for each row, which is computed again rather than kept."""
