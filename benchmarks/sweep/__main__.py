@@ -19,6 +19,7 @@ from benchmarks.sweep.inputs import KINDS, Input
 from benchmarks.timing import best_times, duration
 
 SIZES = (1000, 10**5, 10**7)
+TIMED_ONCE_PAST = 4  # Seconds. A first call also pays for memory that the process has never held.
 
 
 class Timing(NamedTuple):
@@ -36,8 +37,8 @@ def timed(feature: Feature, kind: str, data: Input) -> Timing:
         answers.append(call())
         times[name] = time.perf_counter() - start
     np.testing.assert_allclose(answers, [answers[0]] * len(answers), 0, feature.tolerance)
-    if len(data.plain) < SIZES[-1] or times["rocwise"] < 0.5:
-        times = best_times(calls, seconds_each=0.25)
+    quick = {name: call for name, call in calls.items() if times[name] < TIMED_ONCE_PAST}
+    times |= {name: min(best, times[name]) for name, best in best_times(quick, 0.25).items()}
     own, peer = times.pop("rocwise"), min(times, key=times.__getitem__)
     return Timing(times[peer] / own, own, kind, peer)
 

@@ -30,7 +30,7 @@ class Tuner(NamedTuple):
 
     def merit(self, ladder: Ladder, cut: int) -> float:
         plain, priced = (ladder.counts(ladder.flagged(cut, layer), layer) for layer in (0, -1))
-        return float(np.nan_to_num(self.aim.merit(plain, priced), nan=-np.inf))
+        return float(np.fmax(self.aim.merit(plain, priced), -np.inf))
 
     def at_levels_of(self, ladder: Ladder, cut: int) -> "Tuner":
         """With no promise, and each limit moved to the value that this cut has."""

@@ -88,9 +88,7 @@ class CutMetric(Metric):
 
     def at(self, counts: Counts) -> Array:
         numerator, denominator = self.fraction(counts)
-        values = np.full(np.shape(denominator), np.nan)
-        np.divide(numerator, denominator, out=values, where=denominator != 0)
-        return values
+        return np.asarray(numerator / np.where(denominator != 0, denominator, np.nan))
 
     def of(self, tally: Tally) -> float:
         return self.at_one(Counts.of(tally.weights))
