@@ -45,6 +45,7 @@ CONTAINERS = {
     "pandas": lambda v: pd.Series(v, index=range(len(v), 0, -1)),
     "pandas nullable": lambda v: pd.Series(pd.array(v)),
     "pandas categorical": lambda v: pd.Series(v, dtype="category"),
+    "pandas array": pd.Categorical,
     "pandas arrow": lambda v: pd.Series(pd.arrays.ArrowExtensionArray(pa.array(v))),
     "pandas frame": lambda v: pd.DataFrame({"v": v}),
     "polars": pl.Series,
@@ -219,3 +220,14 @@ def test_rows_in_order_of_their_scores_give_the_same(rows, step):
         sorted_ = y[order], s[order], None, None if weights is None else weights[order]
         assert rw.auc(*sorted_) == pytest.approx(rw.auc(y, s, None, weights), abs=1e-13)
         assert rw.roc(*sorted_).tpr == pytest.approx(rw.roc(y, s, None, weights).tpr, abs=1e-12)
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", "category"])
+def test_long_pandas_text_whose_classes_come_late(dtype):
+    codes = np.random.default_rng(0).integers(2, size=600_000)
+    codes[:200_000], codes[[300_000, -1]] = 0, 2
+    words = pd.Series(np.array(["repaid", "default", "?"])[codes], dtype=dtype)
+    scores, is_known = np.arange(len(codes)) % 1000 + 100 * codes, codes < 2
+    with pytest.warns(rw.ResultWarning, match="Dropped 2 of 600,000 rows"):
+        found = rw.auc(words.where(is_known), scores, "default", drop_missing=True)
+    assert found == rw.auc(codes[is_known], scores[is_known])

@@ -11,7 +11,7 @@ import numpy as np
 from rocwise.core.arrays import as_vector, held_array, is_missing
 from rocwise.core.compile import kernel
 from rocwise.core.errors import InputError
-from rocwise.core.threads import over_chunks
+from rocwise.core.threads import over_chunks, parallel_map
 from rocwise.core.types import Array, ArrayLike, Label
 
 MAX_CLASSES = 10_000
@@ -180,9 +180,23 @@ def _from_objects(values: list[Label], name: str) -> Labels:
 def _from_pandas(series: ArrayLike, name: str) -> Labels:
     if series.dtype == object:
         return _from_objects(series.tolist(), name)
-    codes, classes = series.factorize(use_na_sentinel=False)
+
+    def of_chunk(values: ArrayLike) -> Labels:
+        codes, classes = values.factorize(use_na_sentinel=False)
+        _check_class_count(len(classes), name)
+        return Labels(codes.astype(np.int16), [*map(canonical, classes.tolist())])
+
+    parts = over_chunks(of_chunk, series.array if hasattr(series, "array") else series)
+    if len(parts) == 1:
+        return parts[0]
+    classes = list(dict.fromkeys(label for part in parts for label in part.classes))
     _check_class_count(len(classes), name)
-    return Labels(codes, list(classes))
+    position = {label: code for code, label in enumerate(classes)}
+
+    def recoded(part: Labels) -> Array:
+        return np.array([position[label] for label in part.classes], np.int16).take(part.codes)
+
+    return Labels(np.concatenate(parallel_map(recoded, parts)), classes)
 
 
 def _from_arrow(values: ArrayLike, name: str) -> Labels:
