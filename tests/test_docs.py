@@ -9,7 +9,7 @@ from matplotlib import pyplot
 from test_command_line import COMMANDS, options_of
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "benchmarks/sweep/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -45,8 +46,11 @@ def binary_subgroups(
     parts = {label: sample.take(rows) for label, rows in members.items()}
     results: dict[Label, dict[str, SubgroupModel]] = {label: {} for label in parts}
     for name, model in models.items():
+        estimated = division.estimated(wanted[name])
+        is_cut = any(isinstance(one, CutMetric) for one in (*estimated, *wanted[name].tested))
+        needed = model if is_cut else model._replace(threshold=None)
         within = {
-            label: model.within(part, name, Rows.if_clustered(part))
+            label: needed.within(part, name, Rows.if_clustered(part))
             for label, part in parts.items()
         }
         tests = [
@@ -56,9 +60,7 @@ def binary_subgroups(
         ]
         for index, (label, one) in enumerate(within.items()):
             metrics = {
-                m.name: estimate(e, m, settings)
-                for m in division.estimated(wanted[name])
-                if (e := one.evidence(m))
+                m.name: estimate(e, m, settings) for m in estimated if (e := one.evidence(m))
             }
             results[label][name] = SubgroupModel(metrics, tuple(pairs[index] for pairs in tests))
 
@@ -136,10 +138,8 @@ def _rests(whole: Tally, parts: Sequence[Tally], metric: AnyMetric) -> Iterator[
 
     def in_entries_of_base(part: Tally) -> Tally:
         if whole.lower_is_positive:
-            following = np.searchsorted(rising, part.scores, "right")
-        else:
-            following = len(rising) - np.searchsorted(rising, part.scores)
-        return part.joined(np.bincount(following, minlength=len(rising) + 1)[:-1].cumsum())
+            return part.joined(_places(part.scores, rising, "left"))
+        return part.joined(len(part.scores) - _places(part.scores[::-1], rising, "right")[::-1])
 
     for part in parts:
         own = part if is_cut else in_entries_of_base(part)
@@ -151,6 +151,14 @@ def _rests(whole: Tally, parts: Sequence[Tally], metric: AnyMetric) -> Iterator[
             squares = (np.maximum(base.squares - own.squares, 0) * left).take(kept, axis=0)
         weights = (weights * left).take(kept, axis=0)
         yield Tally(base.scores[kept], weights, whole.lower_is_positive, squares)
+
+
+def _places(among: Array, wanted: Array, side: Literal["left", "right"]) -> Array:
+    """`among.searchsorted(wanted, side)` where both rise, by searching for the fewer of them."""
+    if len(wanted) <= len(among):
+        return among.searchsorted(wanted, side)
+    following = wanted.searchsorted(among, "right" if side == "left" else "left")
+    return np.bincount(following, minlength=len(wanted) + 1)[:-1].cumsum()
 
 
 def _with_shared_clusters(

@@ -28,8 +28,11 @@ PLACEMENTS = Summand("placements", _placement_moments)
 def auc_squares(tally: Tally) -> tuple[float, float]:
     """By class, the rows' squared influence on the AUC. The gradient is never held whole."""
     centres, scale = auc_centring(*tally.pairs, tally.totals)
-    weights, means, squares = np.transpose(tally.over_spans(PLACEMENTS), (1, 0, 2))
-    negatives, positives = (squares + weights * (means - centres) ** 2).sum(axis=0).tolist()
+    by_class = zip(*(one.T.tolist() for one in tally.over_spans(PLACEMENTS)), strict=True)
+    negatives, positives = (
+        sum(squares + weight * (mean - centre) ** 2 for weight, mean, squares in spans)
+        for spans, centre in zip(by_class, centres, strict=True)
+    )
     return negatives * scale**2, positives * scale**2
 
 
