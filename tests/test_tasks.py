@@ -448,6 +448,7 @@ def test_targets_find_their_columns_by_name_or_else_by_place():
         ([0.5, 1.5, 2.25], [0.4, 1.1, 2], "regression"),
         (range(30), np.arange(30) + 0.5, "regression"),
         ([0, 1, 1], [0, 1, 0], "binary"),
+        ([*"123456", "other"], [*"1234566"], "multiclass"),
         ([1, 2, 5], [1, 2, 2], None),
         ([0, 1, 2], [0.2, 1.1, 1.8], None),
         ([0, 0.9, 0, 1], [0, 1, 0, 1], None),
@@ -461,6 +462,19 @@ def test_the_task_is_inferred_only_beyond_doubt(truth, guess, task):
     with pytest.raises(rw.InputError, match="--task multiclass or --task regression"):
         rw.evaluate(table, "y", predicted="guess")
     assert rw.evaluate(table, "y", predicted="guess", task="regression").task == "regression"
+
+
+@pytest.mark.parametrize("row", [0, 50])
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [(0.25, "'#DIV/0!' in column 'y'.*not a number"), (1, "--task multiclass or --task regr")],
+)
+def test_a_stray_word_makes_no_classes_of_numbers(row, step, message, tmp_path):
+    lines = [f"{place * step},{place // 2 * 2 * step}" for place in range(60)]
+    lines[row] = "#DIV/0!,0"
+    (tmp_path / "fits.csv").write_text("\n".join(["y,fit", *lines]))
+    with pytest.raises(rw.InputError, match=message):
+        rw.evaluate(tmp_path / "fits.csv", "y", predicted="fit")
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ _CELLS_LOOKED_AT, _COLUMNS_LOOKED_AT = 4000, 40
 _CELLS_GLANCED_AT = 32
 _FEW_VALUES = 20
 _MOST_CODES = 1500
+_NUMBERS_FOR_EACH_TYPO = 5
 
 
 class Members(NamedTuple):
@@ -145,7 +146,7 @@ def _inferred(loaded: Loaded, may_be_binary: bool) -> str:
     if may_be_binary and (loaded.scores or loaded.pos_label is not None):
         return two_classes
     for cells in (_CELLS_GLANCED_AT, _CELLS_LOOKED_AT):
-        true, called = _first_values(truths, cells), _first_values(calls, cells)
+        true, called = (_without_typos(_first_values(side, cells)) for side in (truths, calls))
         are_numbers = all(map(_is_number, true | called))
         are_whole = [all(isinstance(value, int) for value in side) for side in (true, called)]
         if are_numbers and not are_whole[1] and len(true) > (_FEW_VALUES if are_whole[0] else 2):
@@ -165,6 +166,14 @@ def _inferred(loaded: Loaded, may_be_binary: bool) -> str:
         "may be classes or quantities. Say which with --task multiclass or --task regression (in "
         "Python, task=). If there should be only two classes, correct the stray labels."
     )
+
+
+def _without_typos(values: set[Label]) -> set[Label]:
+    """A few words among many numbers, such as #DIV/0!, must not turn those into classes."""
+    numbers = set(filter(_is_number, values))
+    are_codes = len(numbers) <= _FEW_VALUES and all(isinstance(one, int) for one in numbers)
+    has_few_words = len(numbers) >= _NUMBERS_FOR_EACH_TYPO * len(values - numbers)
+    return numbers if has_few_words and not are_codes else values
 
 
 def _first_values(columns: Sequence[ArrayLike], cells: int) -> set[Label]:
