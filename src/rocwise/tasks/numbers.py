@@ -12,7 +12,7 @@ from rocwise.core.arrays import read_only
 from rocwise.core.compile import kernel
 from rocwise.core.design import Design
 from rocwise.core.errors import InputError
-from rocwise.core.threads import chunks, over_chunks, parallel_map
+from rocwise.core.threads import chunks, over_chunks
 from rocwise.core.types import Array
 from rocwise.inference.measured import Measured
 from rocwise.metrics.registry import Family, Registry
@@ -40,22 +40,15 @@ class Numbers(Predictions):
 
     def mean_of(self, loss: Callable[[Array, Array], Array]) -> Measured:
         """Of a function of the truth and the prediction, in chunks that stay in the cache."""
-        weights, total, parts = self.design.weights, self.design.total, chunks(len(self.truth))
 
         def losses(rows: slice) -> Array:
             return loss(self.truth[rows].astype(np.float64, copy=False), self.predicted[rows])
 
-        def summed(rows: slice) -> float:
-            return float((losses(rows) if weights is None else losses(rows) * weights[rows]).sum())
+        return self.mean_in(chunks(len(self.truth)), losses)
 
-        value = self.pooled(sum(parallel_map(summed, parts)) / total)
-
-        def influence() -> Array:
-            found = np.empty(len(self.truth))
-            parallel_map(lambda r: np.multiply(losses(r) - value, 1 / total, out=found[r]), parts)
-            return found
-
-        return Measured(value, influence)
+    def mean_truth(self) -> Measured:
+        found: Measured = self.once("mean truth", lambda: self.mean_of(lambda truth, _: truth))
+        return found
 
 
 def _mae(model: Numbers) -> Measured:
@@ -81,7 +74,7 @@ def _ratio(top: Measured, bottom: Measured, factor: float, offset: float = 0.0) 
 
 
 def _r2(model: Numbers) -> Measured:
-    centre = model.mean_of(lambda truth, _: truth).value
+    centre = model.mean_truth().value
     variance, mse = model.mean_of(lambda truth, _: (truth - centre) ** 2), model.measure(MSE)
     if variance.value <= (_ROUNDING * centre) ** 2:
         return Measured(math.nan)
@@ -89,7 +82,7 @@ def _r2(model: Numbers) -> Measured:
 
 
 def _mae_over_mean(model: Numbers) -> Measured:
-    mean, mae = model.mean_of(lambda truth, _: truth), model.measure(MAE)
+    mean, mae = model.mean_truth(), model.measure(MAE)
     if abs(mean.value) <= 1e-12 * model.mean_of(lambda truth, _: abs(truth)).value:
         return Measured(math.nan)
     return _ratio(mae, mean, math.copysign(1, mean.value))

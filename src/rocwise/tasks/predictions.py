@@ -11,6 +11,7 @@ import numpy as np
 from rocwise.core.design import Design
 from rocwise.core.errors import InputError
 from rocwise.core.lazy import lazy
+from rocwise.core.threads import parallel_map
 from rocwise.core.types import Array
 from rocwise.inference.measured import Measured
 from rocwise.inference.spread import Rows
@@ -34,7 +35,7 @@ class TaskMetric(Metric):
     _: KW_ONLY
     needs: Need = "nothing"
     is_of_means: bool = False
-    """Whether it sees the rows only through `pooled` means, and asks for each whatever it gets."""
+    """Whether it sees the rows only through their means, and asks for each whatever it gets."""
 
 
 @dataclass
@@ -105,18 +106,33 @@ class Predictions:
         return self.rows.sizes[0] / self.rows.totals[0]
 
     def average(self, values: Array) -> float:
-        weights = self.design.weights
-        own = float(values.mean() if weights is None else np.average(values, weights=weights))
-        return self.pooled(own)
-
-    def pooled(self, mean: float) -> float:
-        """The mean of all the rows, in place of this one of a part of them."""
-        return mean if self.pool is None else self.pool.in_place_of(mean)
+        return self.mean(lambda: values).value
 
     def mean(self, values: Callable[[], Array]) -> Measured:
         """The mean of a number for each row, which is computed again rather than kept."""
-        value = self.average(values())
-        return Measured(value, lambda: (values() - value) / self.rows.totals[0])
+        return self.mean_in([slice(None)], lambda _: values())
+
+    def mean_in(self, parts: Sequence[slice], values: Callable[[slice], Array]) -> Measured:
+        """The same from the numbers of some rows at a time, which threads may share."""
+        weights, total = self.design.weights, self.design.total
+
+        def summed(rows: slice) -> float:
+            return float((values(rows) if weights is None else values(rows) * weights[rows]).sum())
+
+        own = sum(parallel_map(summed, parts)) / total
+        value = own if self.pool is None else self.pool.in_place_of(own)
+
+        def influence() -> Array:
+            found = np.empty(self.design.length)
+
+            def fill(rows: slice) -> None:
+                np.subtract(values(rows), value, out=found[rows])
+                found[rows] *= 1 / total
+
+            parallel_map(fill, parts)
+            return found
+
+        return Measured(value, influence)
 
     def share(self, hits: Array) -> Measured:
         return self.mean(lambda: hits)._replace(hits=hits)
