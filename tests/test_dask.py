@@ -64,7 +64,7 @@ def test_a_data_frame_with_the_open_client_or_none(client, monkeypatch):
         assert_agree(whole, rw.evaluate(frame, "y", "a"))
     assert calls
     table[1500, "a"] = None
-    with pytest.raises(rw.InputError, match="In partition 1: Column 'a' has at least 1 miss"):
+    with pytest.raises(rw.InputError, match="In partition 1: Column 'a' has at least 1 missing"):
         rw.evaluate(frame_of(table, [500]), "y", "a", scheduler=client)
 
 

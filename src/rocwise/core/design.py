@@ -37,6 +37,8 @@ class Source(NamedTuple):
     scores: Callable[[Sequence[str]], str] = lambda columns: (
         f"{'The table of' if columns[1:] else 'Column'} {listing(columns, 3)}"
     )
+    is_part: bool = False
+    """Whether these rows are only some of the input, which may then have more of any fault."""
 
 
 class Sampling(NamedTuple):
@@ -180,8 +182,9 @@ def _rows_to_keep(
             gaps.append((name, missing))
     keep, dropped = counts, 0
     if gaps:
+        has = "has at least" if source.is_part else "has"
         found = "; ".join(
-            f"{name} has {counted(int(missing.sum()), 'missing value')}, first in "
+            f"{name} {has} {counted(int(missing.sum()), 'missing value')}, first in "
             f"{source.row(int(missing.argmax()))}"
             for name, missing in gaps
         )

@@ -61,6 +61,7 @@ class Loaded:
     pos_label: Label = None
     classes: Sequence[Label] = ()
     """If they are declared, as by WEKA's output of more than two."""
+    is_part: bool = False
 
     @property
     def label(self) -> str:
@@ -90,9 +91,8 @@ class Loaded:
 
     def sampling(self, weight_kind: str, drop_missing: bool) -> Sampling:
         weight, group = (next(iter(one.items()), (None, None)) for one in (self.weight, self.group))
-        source = Source(
-            _column(self.label), _column(weight[0]), _column(group[0]), _column, self.locate
-        )
+        label, of_weights, of_groups = map(_column, (self.label, weight[0], group[0]))
+        source = Source(label, of_weights, of_groups, _column, self.locate, is_part=self.is_part)
         return Sampling(
             weight[1], weight_kind, group[1], drop_missing, self.by, source, self.amounts
         )

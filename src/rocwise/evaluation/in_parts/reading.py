@@ -1,6 +1,5 @@
 """Reading every part alike: the same columns, and each label spelt and classed as in the whole."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -83,7 +82,7 @@ class Plan:
             r: dict(zip(n, getattr(found, r).values(), strict=True))
             for r, n in zip(_ROLES, named, strict=True)
         }
-        return replace(found, **own, classes=self.loaded.classes)
+        return replace(found, **own, classes=self.loaded.classes, is_part=True)
 
     def _respelt(self, name: str, values: Any) -> Labels:
         labels, known = read_labels(values, f"Column {quoted(name)}"), self.spellings[name]
@@ -226,13 +225,12 @@ def _rarest_first(classes: list[Label]) -> Labels:
 
 @contextmanager
 def _naming(number: int, part: Any) -> Iterator[None]:
-    """An error counts the rows of one part only. A file's pieces name themselves."""
+    """A file's pieces name themselves."""
     try:
         yield
     except (NoRowsError, NotExactError):
         raise
     except InputError as error:
-        message = re.sub(r" has (?=[\d,]+ missing value)", " has at least ", str(error))
-        place = "" if isinstance(part, Piece) else f"In partition {number}: "
-        error.args = (place + message,)
+        if not isinstance(part, Piece):
+            error.args = (f"In partition {number}: {error}",)
         raise
