@@ -37,7 +37,7 @@ class Tuner(NamedTuple):
         counts = ladder.counts(ladder.flagged(cut))
         moved = [
             Limit(
-                rule._replace(limit=float(metric.at(counts)), operator=f"{rule.operator[0]}="),
+                rule._replace(limit=metric.at_one(counts), operator=f"{rule.operator[0]}="),
                 metric,
             )
             for rule, metric in self.limits

@@ -33,10 +33,8 @@ def calibrate_table(
         (model,) = read_classes(loaded.truth, {"": Given(loaded.scores, {})}, sampling)[""]
         result = class_recalibration(model, *how)
         result = replace(result, notes=(*loaded.notes, *result.notes))
-    result, found = (
-        replace(result, inputs=loaded.paths),
-        replace(result.calibrator, inputs=loaded.paths),
-    )
+    result = replace(result, inputs=loaded.paths)
+    found = replace(result.calibrator, inputs=loaded.paths)
     if isinstance(found, Calibrator):
         return replace(result, calibrator=replace(found, score=next(iter(loaded.scores))))
     named = (replace(c, score=n) for c, n in zip(found.calibrators, loaded.scores, strict=True))

@@ -156,7 +156,7 @@ def choose(whole: Sample, wish: Wish, tuning: Array | None) -> Choice:
         held_out, folds = _HeldOut(test, cut.of(test.scores[name]), test_costs), None
     metrics, cost, trivial = held_out.measured(wish) if held_out else ({}, None, {})
     counts = best.ladder.counts(best.ladder.flagged(place))
-    values = {metric.name: float(metric.at(counts)) for metric in wish.metrics}
+    values = {metric.name: metric.at_one(counts) for metric in wish.metrics}
     is_plain = tally.squares is None and sample.groups is None
     has_bayes = costs and not costs.vary and tally.in_unit_interval and wish.prevalence is None
     return Choice(
@@ -206,7 +206,7 @@ def _contender(tuned: _Tuned, wish: Wish) -> Contender:
     if cut is None:
         return Contender(None, np.nan)
     counts = found.ladder.counts(found.ladder.flagged(cut))
-    value = found.cost_at(cut) if metric is None else metric.at(counts)
+    value = found.cost_at(cut) if metric is None else metric.at_one(counts)
     return Contender(threshold_at(found.evidence.tally, cut), float(value))
 
 

@@ -162,6 +162,7 @@ def coarse_starts(entries: int, most: int) -> Array:
         return np.arange(entries)
     near_end = np.geomspace(1, entries, most // 4).astype(np.int64)
     even = np.arange(most // 2) * entries // (most // 2)
+    # By hand, since np.unique hashes whole numbers, which is slower than sorting them.
     starts = np.sort(np.concatenate([even, near_end - 1, entries - near_end]))
     return np.asarray(starts[np.diff(starts, prepend=-1) > 0])
 

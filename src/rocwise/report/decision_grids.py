@@ -51,9 +51,11 @@ def costs(costing: Costing) -> Grid:
         if one.cheapest is not None:
             title = Cell(say("{}, cheapest cut {}", name, one.cheapest.threshold))
             rows.append([title, number_cell(one.cheapest.expected), Cell("", numeric=True)])
-    return Grid(
-        [say("Decisions"), say("Expected cost"), say("Total")], rows + cost_rows(costing.policies)
-    )
+    return of_costs(rows + cost_rows(costing.policies))
+
+
+def of_costs(rows: list[list[Cell]]) -> Grid:
+    return Grid([say("Decisions"), say("Expected cost"), say("Total")], rows)
 
 
 def cost_rows(named: Mapping[str, Cost | None]) -> list[list[Cell]]:

@@ -49,9 +49,7 @@ def choice_blocks(result: Choice, full: bool) -> Iterator[Block]:
     names = [result.objective, *(kept.metric for kept in result.rules), *_AT_A_CHOICE]
     yield Table(decision_grids.at_choice(result, [*names, *(result.tuned if full else ())]), True)
     if rows := decision_grids.cost_rows({say("this cut"): result.cost} | result.policies):
-        yield Table(
-            Grid([say("Decisions"), say("Expected cost"), say("Total")], rows), keep_intervals=True
-        )
+        yield Table(decision_grids.of_costs(rows), keep_intervals=True)
     if result.bayes_threshold is not None:
         cut = f"{result.bayes_threshold:.4g}"
         yield Line(

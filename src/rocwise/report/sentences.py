@@ -150,10 +150,8 @@ def _direction(result: Evaluation) -> str:
 def leader(
     metric: str, estimates: Mapping[str, Estimate], pairs: Sequence[Pair], margin: float | None
 ) -> Iterator[str]:
-    defined, words = (
-        {n: e for n, e in estimates.items() if not math.isnan(e.value)},
-        in_words(metric),
-    )
+    defined = {name: e for name, e in estimates.items() if not math.isnan(e.value)}
+    words = in_words(metric)
     if not defined:
         yield say("The {} is undefined: {}.", words, note_text(metric_named(metric).undefined_when))
         return
