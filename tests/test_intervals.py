@@ -199,6 +199,15 @@ def test_the_bootstrap_is_seeded_and_blind_to_threads(monkeypatch):
     )
 
 
+def test_bca_does_not_collapse_on_a_metric_that_noise_raises():
+    rng = np.random.default_rng(0)
+    p = rng.random(400)
+    roc = rw.roc(rng.random(400) < p, p)
+    found, usual = (roc.metric("brier_miscalibration", interval=one) for one in ("bca", "auto"))
+    assert (found.low, found.high) == (usual.low, usual.high)
+    assert "default one" in found.note
+
+
 def test_undefined_replicates_are_counted():
     result = rw.evaluate(
         {"y": [1, 1, 0, 0, 0, 0] * 3, "p": [1, 1] + [0] * 15 + [1]},

@@ -51,6 +51,8 @@ def from_replicates(
     if len(defined) < 2 or np.ptp(defined) <= 1e-14:
         return None
     bias, skew = (_deviate(defined, value), skewness()) if settings.interval == "bca" else (0, 0)
+    if abs(bias) > critical_value(max(settings.level, 0.95)):
+        return None  # Both ends would fall among the few replicates on one side of the value.
     z = bias + critical_value(settings.level) * np.array([-1, 1])
     z = bias + z / np.maximum(1 - skew * z, 1e-9)
     low, high = np.quantile(defined, [NormalDist().cdf(end) for end in z]).tolist()
